@@ -1,0 +1,29 @@
+"""The errors that graphpheno raises on purpose. Each message names the cause and the fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class GraphphenoError(Exception):
+    """Base of every error that a user can put right."""
+
+
+class InputError(GraphphenoError, ValueError):
+    """A file, a study or an argument cannot be used as it is."""
+
+
+class GraphError(GraphphenoError):
+    """A graph cannot be reached, read or changed as asked."""
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> str:
+    """A sentence that points from a misspelt name to the right one.
+
+    >>> suggest("Agee", ["age", "sex"])
+    "Did you mean 'age'?"
+    """
+    spelled = {choice.casefold(): choice for choice in choices}
+    if close := get_close_matches(wrong.casefold(), spelled, n=1):
+        return f"Did you mean {spelled[close[0]]!r}?"
+    shown = ", ".join(list(spelled.values())[:12]) + (", ..." if len(spelled) > 12 else "")
+    return f"Choose from: {shown}." if spelled else "There are none."

@@ -1,0 +1,22 @@
+"""Short digests that tell whether content has changed."""
+
+import hashlib
+import json
+
+import numpy as np
+
+
+def fingerprint(*parts: object) -> str:
+    """A digest of numeric arrays and of anything that JSON can hold.
+
+    >>> fingerprint(np.arange(3), {"a": 1}) == fingerprint(np.arange(3), {"a": 2})
+    False
+    """
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            digest.update(f"{part.dtype}{part.shape}".encode())
+            digest.update(part.tobytes())
+        else:
+            digest.update(json.dumps(part, sort_keys=True, default=str).encode())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,15 @@
+"""Exact nearest neighbours of code sets and of numbers. Arrays in, arrays out."""
+
+from graphpheno.similarity.network import Network, nearest, similarity_network
+from graphpheno.similarity.profiles import Matrix, as_matrix, distinct_profiles
+from graphpheno.similarity.projection import similar_rows
+
+__all__ = [
+    "Matrix",
+    "Network",
+    "as_matrix",
+    "distinct_profiles",
+    "nearest",
+    "similar_rows",
+    "similarity_network",
+]

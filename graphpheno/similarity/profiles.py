@@ -1,0 +1,57 @@
+"""Distinct rows in an order set by their content, so that row order and ids can change no result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from graphpheno.errors import InputError
+
+Matrix = np.ndarray | sparse.csr_array
+"""Dense rows are numbers; sparse rows are sets of codes."""
+
+
+@dataclass(frozen=True)
+class Profiles:
+    rows: Matrix
+    counts: np.ndarray  # how many input rows each profile stands for
+    of_row: np.ndarray  # the profile of each input row
+
+
+def as_matrix(data: object) -> Matrix:
+    """Check `data` and return it as float rows, or as sets with sorted members."""
+    if not sparse.issparse(data):
+        numbers = np.asarray(data, dtype=np.float64)
+        if numbers.ndim != 2 or not np.isfinite(numbers).all():
+            raise InputError("Rows of numbers must form a table with no missing or infinite value.")
+        return numbers
+    sets = sparse.csr_array(data, dtype=np.float64, copy=True)
+    sets.sum_duplicates()
+    sets.eliminate_zeros()
+    if (sets.data != 1).any():
+        raise InputError("Jaccard compares sets, so a sparse matrix must hold 0 and 1. Pass numbers dense.")
+    return sparse.csr_array(
+        (sets.data, sets.indices.astype(np.int32), sets.indptr.astype(np.int32)), shape=sets.shape
+    )
+
+
+def distinct_profiles(matrix: Matrix) -> Profiles:
+    """Collapse identical rows. Sets come out sorted by size, which the Jaccard search relies on.
+
+    >>> distinct_profiles(np.array([[2.0], [1.0], [2.0]])).of_row.tolist()
+    [1, 0, 1]
+    """
+    keys = matrix.T if isinstance(matrix, np.ndarray) else _set_keys(matrix)
+    order = np.lexsort(keys[::-1])
+    ordered = keys[:, order]
+    is_first = np.ones(len(order), dtype=bool)
+    is_first[1:] = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
+    of_row = np.empty(len(order), dtype=np.int32)
+    of_row[order] = np.cumsum(is_first) - 1
+    return Profiles(matrix[order[is_first]], np.bincount(of_row), of_row)
+
+
+def _set_keys(sets: sparse.csr_array) -> np.ndarray:
+    """Each set's size and a 128-bit hash of its members: an order that favours no code."""
+    salts = np.random.PCG64(0).random_raw(2 * sets.shape[1]).reshape(-1, 2)
+    return np.vstack([np.diff(sets.indptr).astype(np.uint64), (sets.astype(np.uint64) @ salts).T])

@@ -4,16 +4,23 @@ import hashlib
 import json
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 
 def fingerprint(*parts: object) -> str:
-    """A digest of numeric arrays and of anything that JSON can hold.
+    """A digest of arrays, of tables (whatever their row order) and of anything that JSON can hold.
 
     >>> fingerprint(np.arange(3), {"a": 1}) == fingerprint(np.arange(3), {"a": 2})
     False
     """
     digest = hashlib.sha256()
     for part in parts:
+        if isinstance(part, pd.DataFrame):
+            rows = np.sort(pd.util.hash_pandas_object(part[sorted(part)], index=False))
+            part = fingerprint(sorted(part), rows)
+        elif isinstance(part, sparse.csr_array):
+            part = fingerprint(part.indptr.astype(np.int64), part.indices.astype(np.int64))
         if isinstance(part, np.ndarray):
             digest.update(f"{part.dtype}{part.shape}".encode())
             digest.update(part.tobytes())

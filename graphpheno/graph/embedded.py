@@ -1,0 +1,154 @@
+"""The embedded store: one DuckDB file, with a table for each kind of node and relationship."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from graphpheno.errors import GraphError
+from graphpheno.graph.schema import KEY, Kind, Node, Relationship, touching
+from graphpheno.graph.store import Where
+
+if TYPE_CHECKING:
+    from graphpheno.graph.local.mirror import Mirror
+
+OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+PREFIX = "graphpheno_"  # keeps our tables apart from any that the file's owner has
+LOCK_WAIT_SECONDS = 10
+
+
+class EmbeddedStore:
+    """Holds the file only while it reads or writes, so that a notebook does not lock the command line out."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.expanduser().resolve()
+        self.location = str(path)
+        self._connection: duckdb.DuckDBPyConnection | None = None
+
+    def read(self, kind: Kind, columns: pa.Schema, where: Where) -> pa.Table:
+        if not self.path.exists():
+            return columns.empty_table()
+        with self._connected(read_only=True) as database:
+            stored = _stored_columns(database, kind)
+            if not stored or not stored.keys() >= where.keys():
+                return columns.empty_table()
+            chosen = ", ".join(_quote(name) if name in stored else "NULL" for name in columns.names)
+            rows = database.sql(
+                f"SELECT {chosen} FROM {_selection(kind, where)}", params=list(where.values())
+            )
+            return rows.to_arrow_table().rename_columns(columns.names).cast(columns)
+
+    def upsert(self, kind: Node, table: pa.Table) -> None:
+        changes = ", ".join(f"{name} = incoming.{name}" for name in map(_quote, table.column_names))
+        with self._receiving(kind, table) as database:
+            database.execute(
+                f"MERGE INTO {_table(kind)} USING incoming USING ({KEY}) "
+                f"WHEN MATCHED THEN UPDATE SET {changes} WHEN NOT MATCHED THEN INSERT BY NAME"
+            )
+
+    def add(self, kind: Relationship, table: pa.Table) -> None:
+        with self._receiving(kind, table) as database:
+            database.execute(f"INSERT INTO {_table(kind)} BY NAME FROM incoming")
+
+    def delete(self, kind: Kind, where: Where) -> None:
+        with self._connected(read_only=False) as database:
+            if not _stored_columns(database, kind):
+                return
+            selection, values = _selection(kind, where), list(where.values())
+            for link, end in touching(kind) if isinstance(kind, Node) else []:
+                if _stored_columns(database, link):
+                    ends = f"SELECT {KEY} FROM {selection}"
+                    database.execute(f"DELETE FROM {_table(link)} WHERE {end} IN ({ends})", values)
+            database.execute(f"DELETE FROM {selection}" if where else f"DROP TABLE {_table(kind)}", values)
+
+    def foreign_relationship(self, kind: Node, where: Where) -> None:
+        """Cypher cannot write to an embedded graph, so there is none."""
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        is_new = not self.path.exists()
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self._connected(read_only=False) as database:
+            if is_new:
+                self.path.chmod(0o600)
+            database.begin()
+            yield
+            database.commit()  # closing without it rolls back
+
+    def query(self, cypher: str, parameters: Mapping[str, object], write: bool) -> pd.DataFrame:
+        return self._mirror.query(cypher, parameters, write)
+
+    def close(self) -> None:
+        if mirror := self.__dict__.pop("_mirror", None):
+            mirror.close()
+
+    @cached_property
+    def _mirror(self) -> "Mirror":
+        from graphpheno.graph.local.mirror import Mirror  # the Neo4j driver is slow to import
+
+        return Mirror(self, self.path)
+
+    @contextmanager
+    def _receiving(self, kind: Kind, table: pa.Table) -> Iterator[duckdb.DuckDBPyConnection]:
+        """Offer `table` as `incoming`, and give the stored table its columns."""
+        with self._connected(read_only=False) as database:
+            database.register("incoming", table)
+            database.execute(f"CREATE TABLE IF NOT EXISTS {_table(kind)} AS FROM incoming LIMIT 0")
+            stored = _stored_columns(database, kind)
+            spelled = {name.lower(): name for name in stored}  # DuckDB's names ignore case
+            for name, sql_type, *_ in database.execute("DESCRIBE incoming").fetchall():
+                if stored.get(name) != sql_type:
+                    if name.lower() in spelled:
+                        database.execute(f"ALTER TABLE {_table(kind)} DROP COLUMN {_quote(name)}")
+                    database.execute(f"ALTER TABLE {_table(kind)} ADD COLUMN {_quote(name)} {sql_type}")
+            yield database
+            database.unregister("incoming")
+
+    @contextmanager
+    def _connected(self, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
+        if self._connection is not None:
+            yield self._connection
+            return
+        try:
+            with self._connect(read_only) as self._connection:
+                yield self._connection
+        except duckdb.Error as error:
+            raise GraphError(f"Cannot use the graph {self.location}: {str(error).splitlines()[0]}") from error
+        finally:
+            self._connection = None
+
+    def _connect(self, read_only: bool) -> duckdb.DuckDBPyConnection:
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while True:
+            try:
+                return duckdb.connect(self.path, read_only=read_only, config=OFFLINE)
+            except duckdb.IOException as error:
+                if "lock" not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
+
+
+def _stored_columns(database: duckdb.DuckDBPyConnection, kind: Kind) -> dict[str, str]:
+    try:
+        table = database.table(_table(kind))
+    except duckdb.CatalogException:
+        return {}
+    return dict(zip(table.columns, map(str, table.types), strict=True))
+
+
+def _selection(kind: Kind, where: Where) -> str:
+    return f"{_table(kind)} WHERE {' AND '.join([f'{_quote(name)} = ?' for name in where] or ['true'])}"
+
+
+def _table(kind: Kind) -> str:
+    return PREFIX + kind.name
+
+
+def _quote(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

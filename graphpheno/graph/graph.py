@@ -1,0 +1,163 @@
+"""The one API through which everything is written, read and queried."""
+
+import os
+import uuid
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+import pyarrow as pa
+
+from graphpheno.errors import GraphError
+from graphpheno.graph import schema
+from graphpheno.graph.columns import Column, columns_from_json, find_column
+from graphpheno.graph.embedded import EmbeddedStore
+from graphpheno.graph.schema import KEY, Kind, Node, Relationship
+from graphpheno.graph.store import Store, Where
+
+LOADING = "load"  # the name of the write that brings data in
+NULLABLE = {schema.WHOLE: pd.Int64Dtype(), schema.FLAG: pd.BooleanDtype()}
+
+
+class Graph:
+    """Patients, codes and results in either store. Get one from `graphpheno.open`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.location = store.location
+
+    def __repr__(self) -> str:
+        return f"Graph({self.location!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def query(
+        self, cypher: str, parameters: Mapping[str, object] | None = None, *, write: bool = False
+    ) -> pd.DataFrame:
+        """Answer Cypher. It may only read unless `write` is set, which needs a graph in Neo4j."""
+        return self._store.query(cypher, parameters or {}, write)
+
+    def patients(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """The user's patient columns, all by default, indexed by id in sorted order."""
+        known = {column.name: column for column in self.patient_columns()}
+        if columns is not None:
+            names = [find_column(name, known, "The patients table") for name in columns]
+            known = {name: known[name] for name in names}
+        table = self.read(schema.PATIENT, [KEY, *(column.property for column in known.values())])
+        frame = table.sort_by(KEY).to_pandas(types_mapper=NULLABLE.get, date_as_object=False).set_index(KEY)
+        return frame.set_axis(list(known), axis=1).rename_axis("id")
+
+    def patient_columns(self) -> list[Column]:
+        dataset = self.dataset()
+        return columns_from_json(dataset["columns"]) if dataset else []
+
+    def read(self, kind: Kind, columns: Sequence[str] | None = None, **where: str) -> pa.Table:
+        """Columns of one kind of node or relationship, all by default, in no set order."""
+        types = kind.columns
+        if kind is schema.PATIENT:
+            types |= {column.property: column.arrow_type() for column in self.patient_columns()}
+        return self._store.read(kind, pa.schema({name: types[name] for name in columns or types}), where)
+
+    def node(self, kind: Node, key: str) -> dict[str, Any]:
+        """One node's properties; empty if there is no such node."""
+        return next(iter(self.read(kind, **{KEY: key}).to_pylist()), {})
+
+    def dataset(self) -> dict[str, Any]:
+        """What the graph records of the dataset that it holds; empty if it holds none."""
+        return self.node(schema.DATASET, "dataset")
+
+    def unfinished(self) -> list[str]:
+        """The writes that began and never ended."""
+        return sorted(self.read(schema.UNFINISHED, ["name"])["name"].to_pylist())
+
+    def require_data(self) -> dict[str, Any]:
+        """The dataset's record, or an error that says why there is none to use."""
+        if LOADING in self.unfinished():
+            raise GraphError(f"A load into {self.location} was interrupted. Run it again to mend the graph.")
+        if not (dataset := self.dataset()):
+            raise GraphError(
+                f"There is no graph at {self.location}. Check the name, or load a study into it."
+            )
+        return dataset
+
+    def everything(self) -> list[tuple[Kind, Where]]:
+        """What to clear to empty the graph. The dataset goes first, so that half a graph never claims one."""
+        nodes: list[tuple[Kind, Where]] = [
+            (kind, {}) for kind in schema.NODES if kind is not schema.UNFINISHED
+        ]
+        return nodes + [(schema.UNFINISHED, {KEY: name}) for name in self.unfinished() if name != LOADING]
+
+    @contextmanager
+    def writing(self, name: str, clear: Sequence[tuple[Kind, Where]] = ()) -> Iterator["Writer"]:
+        """Delete what `clear` selects, then write. Until the block ends, `name` is marked as unfinished."""
+        for kind, where in clear:
+            if isinstance(kind, Node) and (foreign := self._store.foreign_relationship(kind, where)):
+                raise GraphError(
+                    f"{kind.label} nodes in {self.location} have {foreign} relationships that graphpheno did "
+                    "not write, and replacing the nodes would lose them. Delete those, or use another graph."
+                )
+        with self._store.transaction():
+            writer = Writer(self._store)
+            writer.put(schema.UNFINISHED, name, name=name)
+            for kind, where in clear:
+                self._store.delete(kind, where)
+            yield writer
+            writer.put(schema.DATASET, "dataset", revision=uuid.uuid4().hex)
+            self._store.delete(schema.UNFINISHED, {KEY: name})
+
+
+class Writer:
+    """The changes that `Graph.writing` allows."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def put(self, kind: Node, key: str, /, **properties: object) -> None:
+        """Create or update one node."""
+        self.write(kind, pa.Table.from_pylist([{KEY: key, **properties}]))
+
+    def write(self, kind: Kind, table: pa.Table | pd.DataFrame) -> None:
+        """Create or update nodes by key, or add relationships."""
+        if isinstance(table, pd.DataFrame):
+            table = pa.Table.from_pandas(table, preserve_index=False)  # NaN becomes null
+        table = table.cast(pa.schema({f.name: kind.columns.get(f.name, f.type) for f in table.schema}))
+        if not len(table):
+            return
+        if isinstance(kind, Relationship):
+            self._store.add(kind, table)
+        else:
+            self._store.upsert(kind, table)
+
+    def delete(self, kind: Kind, /, **where: str) -> None:
+        self._store.delete(kind, where)
+
+
+def open(location: str | os.PathLike[str]) -> Graph:
+    """The graph at a Neo4j URI, or in a DuckDB file, which the first write creates."""
+    if "://" in str(location):
+        from graphpheno.graph.bolt import Bolt  # the Neo4j driver is slow to import
+        from graphpheno.graph.neo4j import Neo4jStore
+
+        graph = Graph(Neo4jStore(Bolt.to(str(location))))
+    else:
+        graph = Graph(EmbeddedStore(Path(location)))
+    if (version := graph.dataset().get("format") or 0) > schema.FORMAT_VERSION:
+        graph.close()
+        raise GraphError(
+            f"{graph.location} has format {version}, from a newer graphpheno. Upgrade to open it."
+        )
+    for name in graph.unfinished():
+        warnings.warn(
+            f"In {graph.location}, '{name}' has not finished. If it was stopped, run it again.", stacklevel=2
+        )
+    return graph

@@ -1,0 +1,169 @@
+"""The Neo4j store. Only names from the schema are written into Cypher; everything else is a parameter."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import pandas as pd
+import pyarrow as pa
+
+from graphpheno.errors import GraphError
+from graphpheno.graph.bolt import Bolt
+from graphpheno.graph.schema import INDEXES, KEY, NODES, Kind, Node, Relationship, touching
+from graphpheno.graph.store import Where
+
+NODES_A_PAGE = 20_000
+ROWS_A_WRITE = 50_000
+VALUES_A_WRITE = 200_000
+
+
+class Neo4jStore:
+    def __init__(self, bolt: Bolt) -> None:
+        self.location = bolt.uri
+        self._bolt = bolt
+
+    def read(self, kind: Kind, columns: pa.Schema, where: Where) -> pa.Table:
+        # A list for each column is many times faster than a record for each row. Unlike collect(), a list
+        # comprehension keeps nulls.
+        lists = ", ".join(
+            f"[x IN found | {_value(kind, name, f'$columns[{i}]')}] AS c{i}"
+            for i, name in enumerate(columns.names)
+        )
+        cypher = f"{_page(kind, where)} WITH collect(x) AS found RETURN {lists}"
+        pages = [columns.empty_table()]
+        for low, high in self._pages(kind):
+            [values] = self._bolt.run(cypher, low=low, high=high, where=dict(where), columns=columns.names)
+            pages.append(pa.table(list(map(self._array, values, columns)), schema=columns))
+        return pa.concat_tables(pages)
+
+    def upsert(self, kind: Node, table: pa.Table) -> None:
+        cypher = f"UNWIND $rows AS row MERGE (x:{kind.label} {{{KEY}: row.{KEY}}}) SET x += row"
+        for batch in table.to_batches(max(1, VALUES_A_WRITE // table.num_columns)):
+            self._bolt.run(cypher, write=True, rows=batch.to_pylist())
+
+    def add(self, kind: Relationship, table: pa.Table) -> None:
+        properties = [name for name in kind.properties if name in table.column_names]
+        properties = [name for name in properties if table[name].null_count < len(table)]
+        values = ", ".join(f"{name}: $columns.{name}[i]" for name in properties)
+        # Each node is looked up once a batch, not once a relationship.
+        cypher = (
+            f"WITH {_look_up(kind.source, 'source')} AS sources, {_look_up(kind.target, 'target')} AS targets "
+            "UNWIND range(0, size($columns.source) - 1) AS i "
+            "WITH i, sources[$columns.source[i]] AS a, targets[$columns.target[i]] AS b "
+            f"CREATE (a)-[:{kind.type} {{{values}}}]->(b)"
+        )
+        for start in range(0, len(table), ROWS_A_WRITE):
+            batch = table.slice(start, ROWS_A_WRITE)
+            columns, keys = batch.select(properties).to_pydict(), {}
+            for end in ("source", "target"):
+                encoded = batch[end].combine_chunks().dictionary_encode()
+                columns[end], keys[end] = encoded.indices.to_numpy().tolist(), encoded.dictionary.to_pylist()
+            self._bolt.run(cypher, write=True, columns=columns, keys=keys)
+
+    def delete(self, kind: Kind, where: Where) -> None:
+        if isinstance(kind, Relationship):
+            self._delete_pages(kind, _page(kind, where), where)
+            return
+        if not self._bolt.run(f"{_match(kind, where)} RETURN 1 LIMIT 1", where=dict(where)):
+            return
+        for link, end in touching(kind):
+            node = "a" if end == "source" else "b"
+            conditions = "".join(f" AND {node}.{name} = $where.{name}" for name in where)
+            self._delete_pages(link, _page(link, {}) + conditions, where)
+        self._delete_pages(kind, _page(kind, where), where)
+
+    def foreign_relationship(self, kind: Node, where: Where) -> str | None:
+        ours = [
+            f"(r:{link.type} AND a:{link.source.label} AND b:{link.target.label} AND {_is_ours(link, 'r')})"
+            for link, _ in touching(kind)
+        ]
+        found = self._bolt.run(
+            f"{_match(kind, where)} MATCH (x)-[r]-() WITH r, startNode(r) AS a, endNode(r) AS b "
+            f"WHERE NOT ({' OR '.join(ours) or 'false'}) RETURN type(r) LIMIT 1",
+            where=dict(where),
+        )
+        return found[0][0] if found else None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """A whole load would not fit in the server's memory, so each batch commits by itself."""
+        self.create_indexes()
+        yield
+
+    def create_indexes(self) -> None:
+        wanted = {
+            f"graphpheno_{node.label}": f"CONSTRAINT {{}} IF NOT EXISTS FOR (x:{node.label}) "
+            f"REQUIRE x.{KEY} IS UNIQUE"
+            for node in NODES
+        } | {
+            f"graphpheno_{node.label}_{name}": f"INDEX {{}} IF NOT EXISTS FOR (x:{node.label}) ON x.{name}"
+            for node, name in INDEXES
+        }
+        if missing := wanted.keys() - {name for [name] in self._bolt.run("SHOW INDEXES YIELD name")}:
+            for name in missing:
+                self._bolt.run("CREATE " + wanted[name].format(name), write=True)
+            self._bolt.run("CALL db.awaitIndexes(3600)")
+
+    def query(self, cypher: str, parameters: Mapping[str, object], write: bool) -> pd.DataFrame:
+        return self._bolt.query(cypher, parameters, write)
+
+    def close(self) -> None:
+        self._bolt.close()
+
+    def _pages(self, kind: Kind, size: int = NODES_A_PAGE) -> Iterator[tuple[str, str]]:
+        """Ranges of keys, of the nodes or of the relationships' sources, that bound each statement's work."""
+        node = kind if isinstance(kind, Node) else kind.source
+        cypher = (
+            f"MATCH (x:{node.label}) WHERE x.{KEY} > $low WITH x.{KEY} AS key ORDER BY key LIMIT $size "
+            "RETURN max(key), count(key)"
+        )
+        low, count = "", size
+        while count == size:
+            [[high, count]] = self._bolt.run(cypher, low=low, size=size)
+            if count:
+                yield low, high
+            low = high
+
+    def _delete_pages(self, kind: Kind, page: str, where: Where) -> None:
+        for low, high in self._pages(kind, NODES_A_PAGE // 4):
+            self._bolt.run(f"{page} DELETE x", write=True, low=low, high=high, where=dict(where))
+
+    def _array(self, values: list, column: pa.Field) -> pa.Array:
+        try:
+            if pa.types.is_date(column.type):
+                values = [value and value.to_native() for value in values]
+            return pa.array(values).cast(column.type)
+        except (pa.ArrowException, AttributeError) as error:
+            raise GraphError(
+                f"In {self.location}, {column.name!r} has been given values that are not {column.type}: {error}"
+            ) from error
+
+
+def _match(kind: Kind, where: Where) -> str:
+    """Binds `x` to our nodes or relationships of that kind, and `a` and `b` to a relationship's ends."""
+    if isinstance(kind, Node):
+        cypher = f"MATCH (x:{kind.label}) WHERE x.{KEY} IS NOT NULL"
+    else:
+        pattern = f"(a:{kind.source.label})-[x:{kind.type}]->(b:{kind.target.label})"
+        cypher = f"MATCH {pattern} WHERE {_is_ours(kind, 'x')}"
+    return cypher + "".join(f" AND {_value(kind, name, repr(name))} = $where.{name}" for name in where)
+
+
+def _page(kind: Kind, where: Where) -> str:
+    node, label = ("x", kind.label) if isinstance(kind, Node) else ("a", kind.source.label)
+    page = f"MATCH ({node}:{label}) WHERE $low < {node}.{KEY} <= $high WITH {node} SKIP 0"
+    return f"{page} {_match(kind, where)}"  # SKIP keeps the planner from starting at the other end
+
+
+def _is_ours(kind: Relationship, variable: str) -> str:
+    mark = f" AND {variable}.{kind.marked_by} IS NOT NULL" if kind.marked_by else ""
+    return f"a.{KEY} IS NOT NULL AND b.{KEY} IS NOT NULL{mark}"
+
+
+def _value(kind: Kind, column: str, property_name: str) -> str:
+    if isinstance(kind, Relationship) and column in ("source", "target"):
+        return f"{'startNode' if column == 'source' else 'endNode'}(x).{KEY}"
+    return f"x[{property_name}]"
+
+
+def _look_up(node: Node, end: str) -> str:
+    return f"[key IN $keys.{end} | head(COLLECT {{ MATCH (x:{node.label} {{{KEY}: key}}) RETURN x }})]"

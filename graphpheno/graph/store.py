@@ -1,0 +1,40 @@
+"""The few operations on Arrow tables that a database must offer. All logic sits above them."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+import pandas as pd
+import pyarrow as pa
+
+from graphpheno.graph.schema import Kind, Node, Relationship
+
+Where = Mapping[str, str]
+"""Columns and the text that each must equal. Empty, it selects everything."""
+
+
+class Store(Protocol):
+    location: str
+
+    def read(self, kind: Kind, columns: pa.Schema, where: Where) -> pa.Table:
+        """Those columns, in any row order. A column that was never written is null."""
+
+    def upsert(self, kind: Node, table: pa.Table) -> None:
+        """Create or update nodes by key. Other properties stay; a null removes one."""
+
+    def add(self, kind: Relationship, table: pa.Table) -> None:
+        """Create relationships between nodes that exist."""
+
+    def delete(self, kind: Kind, where: Where) -> None:
+        """Delete relationships, or nodes with the relationships that we gave them."""
+
+    def foreign_relationship(self, kind: Node, where: Where) -> str | None:
+        """The type of a relationship, not written by us, that deleting those nodes would take with it."""
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """Encloses every write. Where the database can, it makes them one atomic change."""
+
+    def query(self, cypher: str, parameters: Mapping[str, object], write: bool) -> pd.DataFrame:
+        """The rows that Neo4j returns."""
+
+    def close(self) -> None: ...

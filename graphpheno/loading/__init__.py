@@ -1,0 +1,8 @@
+"""Files, to checked tables, to the graph."""
+
+from graphpheno.loading.audit import Audit
+from graphpheno.loading.load import load, store
+from graphpheno.loading.sources import Diagnoses, Drugs, Nutrition, Patients
+from graphpheno.loading.staging import Staged, stage
+
+__all__ = ["Audit", "Diagnoses", "Drugs", "Nutrition", "Patients", "Staged", "load", "stage", "store"]

@@ -1,0 +1,37 @@
+"""What the loaders need to know of a code system."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Concept(NamedTuple):
+    code: str
+    title: str | None
+    level: str | int | None
+
+
+@dataclass(frozen=True)
+class CodeSystem:
+    """By itself, a flat list of codes that are kept as typed."""
+
+    name: str
+
+    def normalise(self, text: str) -> str | None:
+        """The code as it is stored, or None if `text` cannot be one."""
+        return text
+
+    def lineage(self, code: str) -> list[Concept]:
+        """The code, its parent, and so on up."""
+        return [Concept(code, None, None)]
+
+    def lists(self, code: str) -> bool:
+        """False for a well-formed code that the edition does not have."""
+        return True
+
+    def takes_name(self, concept: Concept) -> bool:
+        """Whether a name in the user's file should name this node."""
+        return concept.title is None
+
+
+def dotted(category: str, rest: str) -> str:
+    return f"{category}.{rest}" if rest else category

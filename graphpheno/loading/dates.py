@@ -1,0 +1,43 @@
+"""Dates as people write them. The column must prove whether the day or the month comes first."""
+
+import pandas as pd
+
+from graphpheno.loading.table import TextTable
+
+TIME = r"[ T:]\d{1,2}:\d\d.*$"
+SHAPE = r"\d{4}-\d\d?-\d\d?|\d\d?-\d\d?-\d{4}|\d\d?-\d\d?-\d\d|\d\d?-?[A-Za-z]{3,9}-?\d{2,4}|[A-Za-z]{3,9}-\d\d?-\d{4}"
+FORMATS = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d%b%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"]
+
+
+def is_date(cells: pd.Series) -> pd.Series:
+    return _dashed(cells).str.fullmatch(SHAPE)
+
+
+def parse_dates(cells: pd.Series, table: TextTable) -> pd.Series:
+    """The days of filled cells, without the time of day."""
+    if given := table.source.date_format:
+        text, formats = cells if "%H" in given or "%I" in given else _without_time(cells), [given, FORMATS[0]]
+    else:
+        text, formats = _dashed(cells), FORMATS
+    readings = [pd.to_datetime(text, format=form, errors="coerce").dt.normalize() for form in formats]
+    best = max(readings, key=lambda reading: reading.count())
+    if best.isna().any():
+        table.refuse(
+            cells[best.isna()],
+            'is not a date like the rest. Correct it, or set `date_format`, such as "%d/%m/%y".',
+        )
+    for reading in readings:
+        if reading.notna().all() and (reading != best).any():
+            table.refuse(
+                cells[reading != best],
+                'could have the day or the month first. Set `date_format` to "%d/%m/%Y" or "%m/%d/%Y".',
+            )
+    return best.astype("datetime64[ms]")
+
+
+def _without_time(cells: pd.Series) -> pd.Series:
+    return cells.str.replace(TIME, "", regex=True)
+
+
+def _dashed(cells: pd.Series) -> pd.Series:
+    return _without_time(cells).str.replace(r"[/., ]+", "-", regex=True)

@@ -1,0 +1,95 @@
+"""Bring the graph into line with checked tables, writing only those that have changed."""
+
+import pyarrow as pa
+
+from graphpheno.errors import GraphError
+from graphpheno.graph import schema
+from graphpheno.graph.columns import columns_to_json
+from graphpheno.graph.graph import LOADING, Graph, Writer
+from graphpheno.graph.schema import KEY, Kind
+from graphpheno.graph.store import Where
+from graphpheno.loading.audit import Audit
+from graphpheno.loading.patients import stored_columns
+from graphpheno.loading.sources import Diagnoses, Drugs, Nutrition, Patients
+from graphpheno.loading.staging import Staged, stage
+from graphpheno.progress import step
+
+NODES_OF = {"diagnoses": schema.DIAGNOSIS, "drugs": schema.DRUG, "nutrition": schema.NUTRIENT}
+
+
+def load(
+    graph: Graph,
+    *,
+    patients: Patients,
+    diagnoses: Diagnoses | None = None,
+    drugs: Drugs | None = None,
+    nutrition: Nutrition | None = None,
+    replace: bool = False,
+) -> Audit:
+    """Check the tables, then write them. A graph holds one dataset: another one needs `replace`."""
+    staged = stage(patients, diagnoses, drugs, nutrition)
+    store(graph, staged, replace=replace)
+    return staged.audit
+
+
+def store(graph: Graph, staged: Staged, *, replace: bool = False) -> None:
+    """Tables that `staged` lacks stay in the graph, unless `replace` is set."""
+    held = {row[KEY]: row["fingerprint"] for row in graph.read(schema.SOURCE).to_pylist()}
+    conflict = graph.dataset() and _conflict(graph, staged, held)
+    if conflict and not replace:
+        raise GraphError(
+            f"{graph.location} already holds another dataset: {conflict}.\n"
+            "Use another graph, or pass --replace (in Python, replace=True) to delete it with its runs."
+        )
+    is_fresh = bool(conflict) or not graph.dataset()
+    held = {} if is_fresh else held
+    changed = [name for name, part in staged.parts.items() if held.get(name) != part.fingerprint]
+    dropped = [name for name in NODES_OF if name not in staged.parts and (replace or name not in held)]
+    if not changed and not held.keys() & dropped and LOADING not in graph.unfinished():
+        return
+    # A table's record goes first and comes back last, so that half a table never passes for a whole one.
+    clear: list[tuple[Kind, Where]] = [(schema.SOURCE, {KEY: name}) for name in changed + dropped]
+    clear += [(NODES_OF[name], {}) for name in changed + dropped if name in NODES_OF]
+    columns = stored_columns(staged.patients)
+    stale = (
+        {} if is_fresh else {c.property: c.arrow_type() for c in graph.patient_columns() if c not in columns}
+    )
+    if "nutrition" in (held.keys() & dropped) | {*changed} and not is_fresh:
+        stale["nutrition_days"] = schema.PATIENT.properties["nutrition_days"]
+
+    with (
+        step("Writing the tables to the graph"),
+        graph.writing(LOADING, graph.everything() if is_fresh else clear) as writer,
+    ):
+        _erase_properties(writer, staged, stale)
+        for name in changed:
+            part = staged.parts[name]
+            for kind, table in part.tables.items():
+                writer.write(kind, table)
+            writer.put(schema.SOURCE, name, name=name, rows=part.rows, fingerprint=part.fingerprint)
+        writer.put(
+            schema.DATASET,
+            "dataset",
+            name=staged.origin.name if staged.origin else "a DataFrame",
+            source=str(staged.origin or ""),
+            format=schema.FORMAT_VERSION,
+            columns=columns_to_json(columns),
+        )
+
+
+def _conflict(graph: Graph, staged: Staged, held: dict[str, str]) -> str | None:
+    """Why the staged patients are not the graph's own, or a later state of them."""
+    if held.get("patients") == staged.parts["patients"].fingerprint:
+        return None
+    dataset = graph.dataset()
+    if dataset["source"] != str(staged.origin):
+        return f"its patients came from {dataset['source'] or dataset['name']}, and these differ"
+    stored = graph.read(schema.PATIENT, [KEY])[KEY].to_pandas()
+    gone = (~stored.isin(staged.patients.index)).sum()
+    return f"{gone:,} of its patients are no longer in {dataset['name']}" if gone else None
+
+
+def _erase_properties(writer: Writer, staged: Staged, types: dict[str, pa.DataType]) -> None:
+    if types:
+        nulls = {name: pa.nulls(len(staged.patients), arrow) for name, arrow in types.items()}
+        writer.write(schema.PATIENT, pa.table({KEY: pa.array(staged.patients.index), **nulls}))

@@ -1,0 +1,52 @@
+"""Numbers as people write them: decimal commas, grouped thousands and bounds such as <5."""
+
+import pandas as pd
+import pyarrow as pa
+
+from graphpheno.loading.table import TextTable
+
+BOUND = r"^(?:[<>]=?|[≤≥])\s*"
+_FORM = (
+    r"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
+)
+WITH_MARK = {".": _FORM.format(mark=".", group=","), ",": _FORM.format(mark=",", group=".")}
+
+
+def is_number(cells: pd.Series) -> pd.Series:
+    return _bare(cells).str.fullmatch("|".join(f"(?:{form})" for form in WITH_MARK.values()))
+
+
+def parse_numbers(cells: pd.Series, table: TextTable) -> pd.Series:
+    """The values of filled cells. One that is no number, or could be two, is refused."""
+    bare = _bare(cells)
+    mark = table.source.decimal or _decimal_mark(bare, table)
+    if not (fits := bare.str.fullmatch(WITH_MARK[mark])).all():
+        table.refuse(
+            cells[~fits],
+            "is not a number like the rest of the column. Correct it, list it under `missing`, "
+            "or list the column under `categories`.",
+        )
+    text = pa.array(bare.str.replace(rf"[^\deE{mark}-]", "", regex=True).str.replace(",", "."))
+    is_whole = bare.str.fullmatch(r"-?\d{1,18}").all()  # long ones would lose digits as floats
+    values = pd.Series(text.cast(pa.int64() if is_whole else pa.float64()).to_numpy(), cells.index)
+    if (is_huge := values.abs() > 1e300).any():
+        table.refuse(
+            cells[is_huge], "is too large for a number. If it is a code, list the column under `categories`."
+        )
+    return values
+
+
+def _bare(cells: pd.Series) -> pd.Series:
+    cells = cells.str.replace(f"{BOUND}|\\s*%$", "", regex=True)
+    return cells.str.replace("−", "-").str.replace("[\u00a0\u202f]", " ", regex=True)
+
+
+def _decimal_mark(bare: pd.Series, table: TextTable) -> str:
+    point, comma = (bare.str.fullmatch(WITH_MARK[mark]) for mark in ".,")
+    if (point != comma).any():
+        return "." if (point & ~comma).sum() >= (comma & ~point).sum() else ","
+    # Files with semicolons come from places where 1.234 can be a thousand and more.
+    unclear = bare[point & bare.str.contains("[.,]" if table.separator == ";" else ",")]
+    if len(unclear):
+        table.refuse(unclear, 'could hold a decimal mark or a thousands mark. Set `decimal` to "." or ",".')
+    return "."

@@ -1,0 +1,104 @@
+"""The patients table: one typed row for each id."""
+
+from collections.abc import Collection
+
+import pandas as pd
+import pyarrow as pa
+
+from graphpheno.errors import InputError
+from graphpheno.graph import schema
+from graphpheno.graph.columns import Column, describe_columns
+from graphpheno.loading.audit import Audit
+from graphpheno.loading.casting import Kind, as_labels, by_spelling, cast, infer_kind, is_missing, read_ids
+from graphpheno.loading.numbers import BOUND
+from graphpheno.loading.sources import Patients
+from graphpheno.loading.table import TextTable
+
+STORED_AS = {"b": schema.FLAG, "i": schema.WHOLE, "f": schema.NUMBER, "M": schema.DATE, "O": schema.TEXT}
+
+
+def read_patients(
+    source: Patients, table: TextTable, event_columns: Collection[str], audit: Audit
+) -> pd.DataFrame:
+    """Indexed by id, in sorted order. `event_columns` hold codes, in a file that serves as two tables."""
+    ids = read_ids(table, source.id)
+    if ids.empty:
+        raise InputError(f"{table.label} has a header and no patients.")
+    cells = table.cells.drop(columns=[ids.name, *event_columns])
+    audit.count("patients", "rows", len(ids))
+    if not ids.is_unique:
+        repeats = cells.assign(**{str(ids.name): ids}).duplicated() & bool(event_columns)
+        ids, cells = ids[~repeats], cells[~repeats]
+        _refuse_duplicates(ids, table)
+        audit.count("patients", "further rows of the same patients", repeats.sum())
+    for name, values in source.missing.items():
+        column = table.column(name)
+        words = as_labels(pd.Series(list(map(str, values)), dtype="str")).str.lower()
+        cells[column.name] = column.mask(as_labels(column).str.lower().isin(words), "")
+    kinds = _kinds(source, table, cells)
+    typed = [name for name, kind in kinds.items() if kind != "category"]
+    spellings = pd.concat([ids[:0], *(cells[name].drop_duplicates() for name in typed)])
+    missing = {"", *spellings[is_missing(spellings)]}  # the way that this file marks a gap
+    columns = {name: _narrowed(cast(cells[name], kind, table, missing)) for name, kind in kinds.items()}
+    for name in typed if spellings.str.contains(BOUND).any() else ():
+        audit.count(
+            "patients",
+            f"bounds such as <5 in {name}, read as the bound",
+            cells[name].str.contains(BOUND).sum(),
+        )
+    return pd.DataFrame(columns, index=ids.index).set_axis(pd.Index(ids, name="id")).sort_index()
+
+
+def stored_columns(patients: pd.DataFrame) -> list[Column]:
+    return describe_columns({str(name): STORED_AS[dtype.kind] for name, dtype in patients.dtypes.items()})
+
+
+def patient_nodes(patients: pd.DataFrame) -> pa.Table:
+    ids = pa.array(patients.index)
+    values = {
+        column.property: pa.array(patients[column.name]).cast(column.arrow_type())
+        for column in stored_columns(patients)
+    }
+    return pa.table({schema.KEY: ids, "id": ids, "name": ids, **values})
+
+
+def known_patients(table: TextTable, column: str, ids: pd.Index, kind: str, audit: Audit) -> pd.Series:
+    """For each row of an event table whose patient is one of `ids`, that patient's position."""
+    given = read_ids(table, column)
+    positions = by_spelling(given, lambda distinct: pd.Series(ids.get_indexer(distinct), distinct.index))
+    unknown = given[positions < 0]
+    if len(unknown) > len(given) / 2:
+        table.refuse(
+            unknown, f"and most other ids here are not in the patients table, whose ids are like {ids[0]!r}."
+        )
+    audit.count(kind, "rows", len(given))
+    audit.put_aside(kind, unknown, "unknown patient")
+    return positions[positions >= 0]
+
+
+def _refuse_duplicates(ids: pd.Series, table: TextTable) -> None:
+    if len(again := ids[ids.duplicated()]):
+        first = ids.index[ids == again.iloc[0]][0]
+        table.refuse(
+            again, f"is a duplicate id, also on {table.unit} {first}. Keep one row for each patient."
+        )
+
+
+def _kinds(source: Patients, table: TextTable, cells: pd.DataFrame) -> dict[str, Kind]:
+    stated: dict[object, Kind] = {}
+    if isinstance(source.file, pd.DataFrame):
+        stated |= dict.fromkeys(source.file.select_dtypes("category"), "category")
+    stated |= dict.fromkeys(table.matching(source.categories), "category")
+    stated |= dict.fromkeys(table.matching(source.numbers), "number")
+    return {name: stated.get(name) or infer_kind(cells[name]) for name in cells.columns}
+
+
+def _narrowed(values: pd.Series) -> pd.Series:
+    """3.0 is the same as 3, and 1.0 as 1: a gap makes some programs write whole numbers so."""
+    if (
+        values.dtype.kind == "f"
+        and (filled := values.dropna()).mod(1).eq(0).all()
+        and filled.abs().max() < 2**53
+    ):
+        return values.astype("boolean" if filled.isin((0, 1)).all() else "Int64")
+    return values

@@ -1,0 +1,66 @@
+"""Where each table is and what its columns mean. These are also the study file's sections."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+from pydantic import ValidationInfo, field_validator
+
+from graphpheno.settings import Settings
+
+
+class Source(Settings):
+    file: Any  # a path or a DataFrame
+    encoding: str = "utf-8"
+    decimal: Literal[".", ","] | None = None
+    date_format: str | None = None
+
+    @field_validator("file")
+    @classmethod
+    def _locate(cls, file: Any, info: ValidationInfo) -> Path | pd.DataFrame:
+        if isinstance(file, pd.DataFrame):
+            return file
+        if not isinstance(file, str | Path):
+            raise ValueError("Give a path or a DataFrame.")
+        return (info.context or {}).get("folder", Path()) / Path(file).expanduser()
+
+
+class Patients(Source):
+    """A row for each patient. Every column other than `id` becomes a property."""
+
+    id: str
+    categories: list[str] = []
+    numbers: list[str] = []
+    missing: dict[str, list[int | float | str]] = {}
+
+
+class Coded(Source):
+    patient: str
+    code: str | list[str]  # names, or patterns such as "dx*"
+    system: str
+    name: str | None = None
+    date: str | None = None
+    stay: str | None = None
+
+
+class Diagnoses(Coded):
+    """A row for each code, or several codes in each row."""
+
+    system: str = "icd10"
+    primary: str | None = None
+    age: str | None = None
+
+
+class Drugs(Coded):
+    """A row for each drug, or several in each row. A drug with a name and no code is kept by its name."""
+
+    code: str | list[str] = []
+    system: str = "atc"
+
+
+class Nutrition(Source):
+    """A row for each patient and day, with a column of amounts or flags for each nutrient."""
+
+    patient: str
+    day: str
+    nutrients: list[str]

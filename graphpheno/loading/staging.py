@@ -1,0 +1,101 @@
+"""Read and check the whole input, and lay it out as nodes and relationships. Nothing is written yet."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from graphpheno.fingerprint import fingerprint
+from graphpheno.graph import schema
+from graphpheno.graph.schema import KEY, Kind
+from graphpheno.loading.audit import Audit
+from graphpheno.loading.coded import code_columns, read_coded
+from graphpheno.loading.hierarchy import hierarchy
+from graphpheno.loading.nutrition import read_nutrition
+from graphpheno.loading.patients import patient_nodes, read_patients
+from graphpheno.loading.reading import read_table
+from graphpheno.loading.sources import Coded, Diagnoses, Drugs, Nutrition, Patients, Source
+from graphpheno.loading.table import TextTable
+from graphpheno.progress import step
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one source table adds to the graph."""
+
+    rows: int
+    fingerprint: str
+    tables: dict[Kind, pa.Table | pd.DataFrame]
+
+
+@dataclass(frozen=True)
+class Staged:
+    origin: Path | None  # of the patients; None for a DataFrame
+    patients: pd.DataFrame
+    parts: dict[str, Part]
+    audit: Audit
+
+
+def stage(
+    patients: Patients,
+    diagnoses: Diagnoses | None = None,
+    drugs: Drugs | None = None,
+    nutrition: Nutrition | None = None,
+) -> Staged:
+    with step("Reading the tables"):
+        audit, first = Audit(), read_table(patients, "patients", patients.id)
+
+        def table_of(source: Coded | Nutrition, kind: str) -> TextTable:
+            if _is_same_file(source, patients):
+                return replace(first, source=source)
+            return read_table(source, kind, source.patient)
+
+        coded = {kind: source for kind, source in (("diagnoses", diagnoses), ("drugs", drugs)) if source}
+        shared = [source for source in coded.values() if _is_same_file(source, patients)]
+        event_columns = [name for source in shared for name in _event_columns(source, first)]
+        frame = read_patients(patients, first, event_columns, audit)
+        nodes = patient_nodes(frame)
+        parts = {"patients": Part(len(frame), fingerprint(nodes.to_pandas()), {schema.PATIENT: nodes})}
+        for kind, source in coded.items():
+            parts[kind] = _coded_part(source, table_of(source, kind), frame.index, kind, audit)
+        if nutrition:
+            parts["nutrition"] = _nutrition_part(
+                nutrition, table_of(nutrition, "nutrition"), frame.index, audit
+            )
+    return Staged(patients.file.resolve() if isinstance(patients.file, Path) else None, frame, parts, audit)
+
+
+def _is_same_file(one: Source, other: Source) -> bool:
+    if isinstance(one.file, Path) and isinstance(other.file, Path):
+        return one.file.resolve() == other.file.resolve()
+    return one.file is other.file
+
+
+def _event_columns(source: Coded, table: TextTable) -> list[str]:
+    return code_columns(source, table) + table.matching(source.name or [])
+
+
+def _coded_part(source: Coded, table: TextTable, ids: pd.Index, kind: str, audit: Audit) -> Part:
+    found = read_coded(source, table, ids, kind, audit)
+    nodes, links, unlisted = hierarchy(found.codes)
+    audit.count(kind, "distinct codes", len(found.codes))
+    audit.count(kind, "of them not in the edition, kept", unlisted)
+    has, is_a = schema.CODED[kind]
+    content = fingerprint(found.events, nodes.astype("str") if len(nodes) else None, links)
+    return Part(len(found.events), content, {has.target: nodes, is_a: links, has: found.events})
+
+
+def _nutrition_part(source: Nutrition, table: TextTable, ids: pd.Index, audit: Audit) -> Part:
+    daily = read_nutrition(source, table, ids, audit)
+    patients, first_rows = np.unique(daily.days["source"].cat.codes, return_index=True)
+    observed = pa.ListArray.from_arrays(
+        np.append(first_rows, len(daily.days)).astype(np.int32), daily.days["day"].to_numpy()
+    )
+    tables: dict[Kind, pa.Table | pd.DataFrame] = {
+        schema.NUTRIENT: pa.table({KEY: daily.nutrients, "name": daily.nutrients}),
+        schema.PATIENT: pa.table({KEY: pa.array(ids[patients]), "nutrition_days": observed}),
+        schema.RECEIVED: daily.given,
+    }
+    return Part(len(daily.days), fingerprint(daily.days, daily.given, sorted(daily.nutrients)), tables)

@@ -1,0 +1,37 @@
+"""A table whose cells are all text, and whose errors name the file, the line and the column."""
+
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import NoReturn
+
+import pandas as pd
+
+from graphpheno.errors import InputError
+from graphpheno.graph.columns import find_column, plain_name
+from graphpheno.loading.sources import Source
+
+
+@dataclass(frozen=True)
+class TextTable:
+    cells: pd.DataFrame  # trimmed, with "" for an empty cell; indexed by line
+    source: Source
+    label: str
+    unit: str = "line"  # or "row", where there are no lines
+    separator: str = ""
+
+    def column(self, name: str) -> pd.Series:
+        return self.cells[find_column(name, self.cells.columns, self.label)]
+
+    def matching(self, patterns: str | list[str]) -> list[str]:
+        """The columns that names, or patterns such as `dx*`, stand for."""
+        names: list[str] = []
+        for pattern in [patterns] if isinstance(patterns, str) else patterns:
+            wanted = plain_name(pattern).replace("[", "[[]")  # a bracket in a name is only a bracket
+            found = [name for name in self.cells.columns if fnmatchcase(plain_name(name), wanted)]
+            names += found or [find_column(pattern, self.cells.columns, self.label)]
+        return list(dict.fromkeys(names))
+
+    def refuse(self, cells: pd.Series, problem: str) -> NoReturn:
+        """Stop at the first of `cells`, which are a part of one column."""
+        place = f"{self.label}, {self.unit} {cells.index[0]}, column {cells.name!r}"
+        raise InputError(f"{place}: {cells.iloc[0][:60]!r} {problem}")

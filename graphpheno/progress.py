@@ -1,0 +1,25 @@
+"""Long steps say what they are doing, on a terminal only."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_under_way: list[str] = []
+
+
+@contextmanager
+def step(text: str) -> Iterator[None]:
+    """Show `text` on one line of standard error for as long as the block runs."""
+    _under_way.append(text)
+    _show()
+    try:
+        yield
+    finally:
+        _under_way.pop()
+        _show()
+
+
+def _show() -> None:
+    if sys.stderr.isatty():
+        line = f"{_under_way[-1][:72]}..." if _under_way else ""
+        print(f"\r{'':75}\r{line}", end="", file=sys.stderr, flush=True)

@@ -5,7 +5,6 @@ import json
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 
 def fingerprint(*parts: object) -> str:
@@ -19,8 +18,6 @@ def fingerprint(*parts: object) -> str:
         if isinstance(part, pd.DataFrame):
             rows = np.sort(pd.util.hash_pandas_object(part[sorted(part)], index=False))
             part = fingerprint(sorted(part), rows)
-        elif isinstance(part, sparse.csr_array):
-            part = fingerprint(part.indptr.astype(np.int64), part.indices.astype(np.int64))
         if isinstance(part, np.ndarray):
             digest.update(f"{part.dtype}{part.shape}".encode())
             digest.update(part.tobytes())

@@ -17,3 +17,7 @@ class Settings(BaseModel):
             if key not in cls.model_fields:
                 raise InputError(f"Unknown key {key!r}. {suggest(key, cls.model_fields)}")
         return given
+
+    def given(self) -> dict[str, Any]:
+        """The keys that differ from their defaults."""
+        return self.model_dump(exclude_defaults=True)

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from graphpheno.errors import GraphError
+from graphpheno.fingerprint import fingerprint
 from graphpheno.graph import schema
 from graphpheno.graph.columns import Column, columns_from_json, find_column
 from graphpheno.graph.embedded import EmbeddedStore
@@ -75,6 +76,10 @@ class Graph:
     def dataset(self) -> dict[str, Any]:
         """What the graph records of the dataset that it holds; empty if it holds none."""
         return self.node(schema.DATASET, "dataset")
+
+    def fingerprint(self) -> str:
+        """A digest of the loaded tables."""
+        return fingerprint(self.read(schema.SOURCE).to_pandas())
 
     def unfinished(self) -> list[str]:
         """The writes that began and never ended."""

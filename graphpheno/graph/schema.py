@@ -85,7 +85,7 @@ FOUND_BY = Relationship(PHENOTYPE, "FOUND_BY", RUN)
 FITTED_BY = Relationship(MODEL, "FITTED_BY", RUN)
 USED = Relationship(RUN, "USED", VIEW, {"fingerprint": TEXT})
 _AUC = {"features": TEXT, "auc": NUMBER, "low": NUMBER, "high": NUMBER, "n": WHOLE, "events": WHOLE}
-SCORED = Relationship(RUN, "SCORED", OUTCOME, {**_AUC, "fingerprint": TEXT})
+SCORED = Relationship(RUN, "SCORED", OUTCOME, {**_AUC, "note": TEXT})
 AT_RISK_OF = Relationship(
     PATIENT, "AT_RISK_OF", OUTCOME, {"run": TEXT, "model": TEXT, "probability": NUMBER}, marked_by="run"
 )

@@ -71,9 +71,10 @@ def similarity_network(data: object, neighbours: int = 20) -> Network:
     >>> similarity_network(sparse.csr_array([[1, 0], [1, 1], [1, 0]]), neighbours=1).scores.tolist()
     [[0.5], [0.5]]
     """
-    matrix = as_matrix(data)
-    if neighbours < 1 or 0 in matrix.shape:
+    profiles = data if isinstance(data, Profiles) else distinct_profiles(as_matrix(data))
+    if neighbours < 1 or 0 in profiles.rows.shape:
         raise InputError("A similarity network needs a row, a column and `neighbours` of 1 or more.")
-    profiles = distinct_profiles(matrix)
-    positions, scores = nearest(profiles.rows, profiles.rows, neighbours + 1)
-    return Network(profiles, positions[:, 1:], scores[:, 1:])  # the first place is the profile itself
+    if neighbours not in profiles.found:
+        positions, scores = nearest(profiles.rows, profiles.rows, neighbours + 1)
+        profiles.found[neighbours] = positions[:, 1:], scores[:, 1:]  # the first place is the profile itself
+    return Network(profiles, *profiles.found[neighbours])

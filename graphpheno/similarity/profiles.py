@@ -1,6 +1,6 @@
 """Distinct rows in an order set by their content, so that row order and ids can change no result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
@@ -11,11 +11,21 @@ Matrix = np.ndarray | sparse.csr_array
 """Dense rows are numbers; sparse rows are sets of codes."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Profiles:
     rows: Matrix
     counts: np.ndarray  # how many input rows each profile stands for
     of_row: np.ndarray  # the profile of each input row
+    found: dict[int, tuple[np.ndarray, np.ndarray]] = field(
+        default_factory=dict
+    )  # neighbours, by their number
+
+    def sample(self, most: int, seed: int) -> "Profiles":
+        """At most that many profiles, each with its count."""
+        if len(self.counts) <= most:
+            return self
+        kept = np.sort(np.random.default_rng(seed).choice(len(self.counts), most, replace=False))
+        return Profiles(self.rows[kept], self.counts[kept], np.repeat(np.arange(most), self.counts[kept]))
 
 
 def as_matrix(data: object) -> Matrix:
@@ -41,6 +51,10 @@ def distinct_profiles(matrix: Matrix) -> Profiles:
     >>> distinct_profiles(np.array([[2.0], [1.0], [2.0]])).of_row.tolist()
     [1, 0, 1]
     """
+    if 0 in matrix.shape:
+        return Profiles(
+            matrix[:1], np.full(min(matrix.shape[0], 1), matrix.shape[0]), np.zeros(matrix.shape[0], np.int32)
+        )
     keys = matrix.T if isinstance(matrix, np.ndarray) else _set_keys(matrix)
     order = np.lexsort(keys[::-1])
     ordered = keys[:, order]

@@ -1,0 +1,3 @@
+from graphpheno.cli import main
+
+main()

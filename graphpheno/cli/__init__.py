@@ -1,0 +1,15 @@
+"""The command line. Commands import what they need when they run, so that --help is quick."""
+
+import sys
+import warnings
+
+from graphpheno.cli.commands import app
+from graphpheno.errors import GraphphenoError
+
+
+def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        app()
+    except (GraphphenoError, OSError) as error:
+        sys.exit(f"Error: {error}")

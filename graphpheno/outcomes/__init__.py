@@ -1,0 +1,1 @@
+"""Predicting outcomes, and judging the predictions. Arrays in, arrays out."""

@@ -1,0 +1,19 @@
+"""Folds with equal shares of the events, which keep each person's rows together."""
+
+import numpy as np
+
+
+def stratified_folds(
+    events: np.ndarray, persons: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """The fold of each row. Persons are dealt out in turn, those with the most events first.
+
+    >>> folds = stratified_folds(np.array([1, 1, 0, 0]), np.arange(4), 2, np.random.default_rng(0))
+    >>> sorted(folds[:2].tolist()), sorted(folds[2:].tolist())
+    ([0, 1], [0, 1])
+    """
+    _, person_of_row = np.unique(persons, return_inverse=True)
+    totals = np.bincount(person_of_row, events)
+    shuffled = rng.permutation(len(totals))
+    turn = np.argsort(shuffled[np.argsort(-totals[shuffled], kind="stable")])
+    return (turn % count)[person_of_row]

@@ -1,0 +1,24 @@
+"""CSV that a spreadsheet opens without running any of it."""
+
+import pandas as pd
+
+FORMULA = r"\s*[=+\-@]"
+NUMBER = r"[+-]?\d+\.?\d*(?:[eE][+-]?\d+)?"
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """Text that would start a formula gets an apostrophe before it.
+
+    >>> to_csv(pd.DataFrame({"id": ["=1+1", "-5"]})).split()
+    ['id', "'=1+1", '-5']
+    """
+    safe = table.copy()
+    for position, dtype in enumerate(table.dtypes):
+        if dtype.kind == "O":
+            safe.isetitem(position, _as_text(table.iloc[:, position]))
+    return safe.to_csv(index=False, header=_as_text(table.columns.to_series()).tolist(), lineterminator="\n")
+
+
+def _as_text(values: pd.Series) -> pd.Series:
+    text = values.astype("str")
+    return text.mask(text.str.match(FORMULA) & ~text.str.fullmatch(NUMBER), "'" + text)

@@ -1,0 +1,1 @@
+"""A study file: a thin layer over the Python API."""

@@ -1,0 +1,93 @@
+"""Patient columns as comparable numbers. The same columns in another order or unit give the same matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from graphpheno.errors import InputError
+
+MOST_CATEGORIES = 100
+SKEWED = 1.0
+DECIMALS = 6  # so that the rounding of a change of unit cannot reorder neighbours
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How one feature is made from one column."""
+
+    column: str
+    equals: str | bool | None  # the category or flag value that it stands for; None for a number
+    fill: float
+    knee: float | None  # a skewed number becomes asinh(x / knee): a logarithm that allows 0
+    centre: float
+    spread: float
+
+    def apply(self, values: pd.Series) -> np.ndarray:
+        numbers = np.nan_to_num(_as_numbers(values, self.equals), nan=self.fill)
+        return np.round((_bend(numbers, self.knee) - self.centre) / self.spread, DECIMALS) + 0.0  # not -0.0
+
+    def words(self) -> tuple[str, str]:
+        """What to call a high and a low value."""
+        if self.equals is None:
+            return f"high {self.column}", f"low {self.column}"
+        return (
+            (self.column, f"no {self.column}")
+            if self.equals is True
+            else (f"{self.column} {self.equals}", "")
+        )
+
+
+def fit_scales(table: pd.DataFrame) -> list[Scale]:
+    """Each column gets a variance of 1, which the features of a category share. Empty columns get none."""
+    scales = []
+    for name in sorted(table.columns):
+        if len(values := table[name].dropna()):
+            if values.dtype.kind == "M":
+                raise InputError(f"{name!r} holds dates. Use a number made from it, such as an age.")
+            scales += [_number_scale(values)] if values.dtype.kind in "if" else _category_scales(values)
+    return scales
+
+
+def scaled(table: pd.DataFrame, scales: list[Scale]) -> np.ndarray:
+    return np.column_stack(
+        [np.empty((len(table), 0)), *(scale.apply(table[scale.column]) for scale in scales)]
+    )
+
+
+def _number_scale(values: pd.Series) -> Scale:
+    numbers = np.sort(values.to_numpy(float))  # sorted, so that sums do not depend on the order of rows
+    knee = None
+    if numbers[0] >= 0 and numbers[0] < numbers[-1]:
+        skew = np.mean(((numbers - numbers.mean()) / numbers.std()) ** 3)
+        knee = float(np.quantile(numbers[numbers > 0], 0.05)) if round(skew, DECIMALS) > SKEWED else None
+    bent = _bend(numbers, knee)
+    spread = bent.std() if bent[0] < bent[-1] else 1.0
+    return Scale(str(values.name), None, float(np.median(numbers)), knee, float(bent.mean()), float(spread))
+
+
+def _category_scales(values: pd.Series) -> list[Scale]:
+    shares = values.value_counts(normalize=True).sort_index()
+    if len(shares) > MOST_CATEGORIES:
+        raise InputError(
+            f"{values.name!r} is text with {len(shares):,} different values, such as {values.iloc[0]!r}; a view "
+            f"takes {MOST_CATEGORIES}. If it holds numbers, list it under `numbers` in [patients]."
+        )
+    commonest = shares.idxmax()
+    if values.dtype.kind == "b":
+        shares = shares.reindex([True], fill_value=0.0)
+    spread = float(np.sqrt((shares * (1 - shares)).sum())) or 1.0
+    return [
+        Scale(str(values.name), level, float(level == commonest), None, float(share), spread)
+        for level, share in zip(shares.index.tolist(), shares, strict=True)
+    ]
+
+
+def _as_numbers(values: pd.Series, equals: str | bool | None) -> np.ndarray:
+    if equals is not None:
+        values = (values == equals).astype("Float64").mask(values.isna())
+    return values.to_numpy(float, na_value=np.nan)
+
+
+def _bend(numbers: np.ndarray, knee: float | None) -> np.ndarray:
+    return np.arcsinh(numbers / knee) if knee else numbers

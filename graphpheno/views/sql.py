@@ -1,0 +1,41 @@
+"""The user's SQL expressions, which see the patient columns and nothing else."""
+
+import duckdb
+import pandas as pd
+
+from graphpheno.errors import InputError
+from graphpheno.graph.embedded import OFFLINE
+
+SEALED = {
+    **OFFLINE,
+    "enable_external_access": False,
+    "python_enable_replacements": False,
+    "lock_configuration": True,
+}
+
+
+def evaluate(expression: str, patients: pd.DataFrame) -> pd.Series:
+    """The value of `expression` for each patient.
+
+    >>> evaluate("age >= 65", pd.DataFrame({"age": [70, 40]})).tolist()
+    [True, False]
+    """
+    has_own_id = "id" in patients.columns.str.lower()
+    table = patients.reset_index(drop=True) if has_own_id else patients.reset_index(names="id")
+    try:
+        with duckdb.connect(config=SEALED) as database:
+            values = database.from_df(table).select(duckdb.SQLExpression(expression)).df()
+    except duckdb.Error as error:
+        reason = " ".join(str(error).split("\n\n")[0].split())
+        raise InputError(f"Cannot evaluate {expression!r}. {reason}") from error
+    if values.shape != (len(patients), 1):
+        raise InputError(f"{expression!r} must give one value for each patient.")
+    return values.iloc[:, 0].set_axis(patients.index)
+
+
+def holds(predicate: str, patients: pd.DataFrame) -> pd.Series:
+    """Whether `predicate` is true of each patient; missing where it cannot be told."""
+    values = evaluate(predicate, patients)
+    if values.dtype.kind != "b":
+        raise InputError(f"{predicate!r} must be true or false for each patient, as `age >= 65` is.")
+    return values.astype("boolean")

@@ -1,0 +1,52 @@
+"""One data type of a cohort, as a matrix with row ids."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphpheno.fingerprint import fingerprint
+from graphpheno.similarity import Matrix, Network, Profiles, distinct_profiles, similarity_network
+from graphpheno.views.cohort import Cohort
+from graphpheno.views.scaling import Scale
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class View:
+    name: str
+    cohort: Cohort
+    definition: dict[str, Any]
+    is_recorded: np.ndarray  # for each patient of the cohort; the others have no row in `matrix`
+    matrix: Matrix
+    features: pd.DataFrame  # for each column of `matrix`: its name, and words for a high and a low value
+    scales: list[Scale] = field(default_factory=list)
+    reaches_end: np.ndarray | None = None  # of a nutrition window: who was still observed on its last day
+
+    def __repr__(self) -> str:
+        return f"View({self.name!r}: {self.matrix.shape[0]:,} patients x {self.matrix.shape[1]:,} features)"
+
+    @property
+    def ids(self) -> pd.Index:
+        """The id of each row of `matrix`."""
+        return self.cohort.ids[self.is_recorded]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        matrix = self.matrix
+        arrays = [matrix] if isinstance(matrix, np.ndarray) else [matrix.indptr, matrix.indices]
+        return fingerprint(self.ids.tolist(), self.features["name"].tolist(), *arrays)
+
+    @cached_property
+    def profiles(self) -> Profiles:
+        return distinct_profiles(self.matrix)
+
+    def network(self, neighbours: int = 20) -> Network:
+        """The exact similarity network of the distinct rows."""
+        return similarity_network(self.profiles, neighbours)
+
+    def to_frame(self) -> pd.DataFrame:
+        """`matrix` as a dense table."""
+        values = self.matrix if isinstance(self.matrix, np.ndarray) else self.matrix.astype(bool).toarray()
+        return pd.DataFrame(values, self.ids, self.features["name"].tolist())

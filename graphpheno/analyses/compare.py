@@ -32,7 +32,7 @@ LARGE_COHORT = 20_000  # from here on, how the folds fall no longer matters
 
 class PredictionSettings(Settings):
     baseline: list[str] | None = None
-    folds: int = Field(5, ge=2)
+    folds: int = Field(default=5, ge=2)
     repeats: PositiveInt | None = None
     forest: Grid = Grid()
 
@@ -49,9 +49,7 @@ class Comparison:
         return f"{self.outcome.name}\n{self.auc}"
 
 
-def compare(
-    outcome: Outcome, phenotypings: Sequence[Phenotyping], *, seed: int = 0, **keys: Any
-) -> Comparison:
+def compare(outcome: Outcome, phenotypings: Sequence[Phenotyping], *, seed: int = 0, **keys: Any) -> Comparison:
     """Score each method's labels over all its views. The keys are those of [prediction] in a study file."""
     settings, views = PredictionSettings(**keys), features.views_of(phenotypings)
     candidates = _candidates(outcome, phenotypings, views, settings)
@@ -64,7 +62,8 @@ def compare(
     rng = np.random.default_rng(seed)
     repeats = settings.repeats or (3 if len(known) < LARGE_COHORT else 1)
     folds = np.array([stratified_folds(events, persons, settings.folds, rng) for _ in range(repeats)])
-    table, risks = {}, {}
+    table: dict[str, dict[str, object]] = {}
+    risks = {}
     for name, matrices in candidates.items():
         if not is_scorable:
             table[name] = {"note": f"not scored: under {LEAST_EVENTS} patients with the event, or without it"}
@@ -77,12 +76,8 @@ def compare(
             auc = cross_validated_auc(predicted, folds, events, weights, persons)
             table[name] = {"auc": auc.value, "low": auc.interval[0], "high": auc.interval[1]}
             risks[name] = predicted.mean(axis=0).round(6)
-    scores = (
-        pd.DataFrame(table.values(), pd.Index(table, name="features"), AUC_COLUMNS).assign(**counts).round(4)
-    )
-    return Comparison(
-        outcome, settings, seed, scores.astype({"note": "str"}), pd.DataFrame(risks, known.index)
-    )
+    scores = pd.DataFrame(table.values(), pd.Index(table, name="features"), AUC_COLUMNS).assign(**counts).round(4)
+    return Comparison(outcome, settings, seed, scores.astype({"note": "str"}), pd.DataFrame(risks, known.index))
 
 
 def _candidates(
@@ -94,9 +89,7 @@ def _candidates(
     baseline = [read_view(cohort, "baseline", columns=columns)] if columns else []
     for view in views + baseline:
         if not view.cohort.ids.equals(cohort.ids):
-            raise InputError(
-                f"The view {view.name!r} and the outcome {outcome.name!r} are of different cohorts."
-            )
+            raise InputError(f"The view {view.name!r} and the outcome {outcome.name!r} are of different cohorts.")
         check_view(outcome.name, outcome.settings, view.name, view.definition)
     candidates: dict[str, list[Matrix]] = {}
     for each in phenotypings:

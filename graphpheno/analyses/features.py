@@ -18,9 +18,7 @@ def one_hot(phenotyping: Phenotyping) -> sparse.csr_array:
 def raw(view: View) -> Matrix:
     """Patients with nothing recorded get no codes, or the mean of each number and a flag that says so."""
     rows = np.flatnonzero(view.is_recorded)
-    spread = sparse.csr_array(
-        (np.ones(len(rows)), (rows, np.arange(len(rows)))), (len(view.is_recorded), len(rows))
-    )
+    spread = sparse.csr_array((np.ones(len(rows)), (rows, np.arange(len(rows)))), (len(view.is_recorded), len(rows)))
     matrix = spread @ view.matrix
     if isinstance(matrix, np.ndarray) and not view.is_recorded.all():
         return np.column_stack([matrix, ~view.is_recorded])

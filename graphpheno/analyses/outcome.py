@@ -25,9 +25,7 @@ class OutcomeSettings(Settings):
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
         timed = (self.event, self.time, self.within)
-        if not (all(timed) and not self.column) and not (
-            self.column and not any(timed) and self.landmark is None
-        ):
+        if not (all(timed) and not self.column) and not (self.column and not any(timed) and self.landmark is None):
             raise InputError("An outcome needs either `column`, or all of `event`, `time` and `within`.")
         if self.above is not None and self.equals is not None:
             raise InputError("An outcome takes `above` or `equals`, not both.")
@@ -45,9 +43,7 @@ class Outcome:
     name: str
     settings: OutcomeSettings  # with a quartile replaced by its value
     cohort: Cohort
-    observed: (
-        pd.DataFrame
-    )  # by id, for everyone in the graph who is at risk: event (missing if censored), time
+    observed: pd.DataFrame  # by id, for everyone in the graph who is at risk: event (missing if censored), time
     known: pd.DataFrame  # by id, for those of the cohort: event, weight (0 if censored)
 
 
@@ -61,10 +57,7 @@ def read_outcome(cohort: Cohort, name: str, **keys: Any) -> Outcome:
         settings = settings.model_copy(update={"above": float(values.astype(float).quantile(0.75))})
     everyone = cohort.graph.patients(settings.columns)
     observed = (
-        _happened(everyone.iloc[:, 0], settings, name)
-        .to_frame("event")
-        .assign(time=np.nan)
-        .dropna(subset="event")
+        _happened(everyone.iloc[:, 0], settings, name).to_frame("event").assign(time=np.nan).dropna(subset="event")
     )
     if settings.within is None:
         known = observed.loc[observed.index.isin(cohort.ids), ["event"]].astype(bool).assign(weight=1.0)
@@ -72,9 +65,7 @@ def read_outcome(cohort: Cohort, name: str, **keys: Any) -> Outcome:
 
     time = everyone.iloc[:, -1]
     if time.dtype.kind not in "if" or (time < 0).any():
-        raise InputError(
-            f"Outcome {name!r}: `time` must be a number that is never negative; {time.name!r} is not."
-        )
+        raise InputError(f"Outcome {name!r}: `time` must be a number that is never negative; {time.name!r} is not.")
     observed = observed.assign(time=time.astype(float)).dropna()
     observed = observed[observed["time"] > (-1 if settings.landmark is None else settings.landmark)]
     own = observed[observed.index.isin(cohort.ids)]
@@ -84,9 +75,7 @@ def read_outcome(cohort: Cohort, name: str, **keys: Any) -> Outcome:
         event=(observed["event"] & (observed["time"] <= settings.within)).mask(is_censored),
         time=observed["time"].clip(upper=settings.within),
     )
-    return Outcome(
-        name, settings, cohort, observed, pd.DataFrame({"event": event, "weight": weight}, own.index)
-    )
+    return Outcome(name, settings, cohort, observed, pd.DataFrame({"event": event, "weight": weight}, own.index))
 
 
 def _happened(values: pd.Series, settings: OutcomeSettings, name: str) -> pd.Series:
@@ -96,9 +85,8 @@ def _happened(values: pd.Series, settings: OutcomeSettings, name: str) -> pd.Ser
         text = (values.astype("Int64") if values.dtype.kind == "b" else values).astype("str")
         happened = text.str.lower() == str(settings.equals).lower()
         if not happened.any():
-            raise InputError(
-                f"Outcome {name!r}: {values.name!r} is never {settings.equals!r}. {suggest(str(settings.equals), text.dropna().unique())}"
-            )
+            hint = suggest(str(settings.equals), text.dropna().unique())
+            raise InputError(f"Outcome {name!r}: {values.name!r} is never {settings.equals!r}. {hint}")
     elif values.dtype.kind == "b" or values.isna().all():
         happened = values
     else:

@@ -32,9 +32,7 @@ class Run:
             "outcome": [each.outcome.name for each in self.comparisons],
         }.items():
             if again := [name for name in names if names.count(name) > 1]:
-                raise InputError(
-                    f"The run has the {what} {again[0]!r} twice. Give one another name or `label`."
-                )
+                raise InputError(f"The run has the {what} {again[0]!r} twice. Give one another name or `label`.")
 
     def __repr__(self) -> str:
         return f"Run({self.name!r}: {len(self.phenotypings)} phenotypings, {len(self.comparisons)} outcomes)"
@@ -51,9 +49,7 @@ class Run:
 
     @property
     def phenotypes(self) -> pd.DataFrame:
-        tables = [
-            each.phenotypes.assign(view=each.view.name, method=each.method) for each in self.phenotypings
-        ]
+        tables = [each.phenotypes.assign(view=each.view.name, method=each.method) for each in self.phenotypings]
         return _stacked(tables, ["view", "method", "phenotype", "name", "size"])
 
     @property

@@ -29,9 +29,7 @@ def save_run(graph: Graph, run: Run) -> None:
     if graph.require_data() and graph.fingerprint() != run.cohort.fingerprint:
         raise GraphError(f"{graph.location} does not hold the data that this run was computed from.")
     stored = {
-        row[KEY]: row["fingerprint"]
-        for kind in (schema.VIEW, schema.OUTCOME)
-        for row in graph.read(kind).to_pylist()
+        row[KEY]: row["fingerprint"] for kind in (schema.VIEW, schema.OUTCOME) for row in graph.read(kind).to_pylist()
     }
     with step("Storing the run"), graph.writing(f"run {run.name}", _superseded(graph, run)) as writer:
         writer.put(
@@ -61,9 +59,7 @@ def _superseded(graph: Graph, run: Run) -> list[tuple[Kind, Where]]:
         (schema.SCORED, set(map(_outcome_key, run.comparisons))),
     ):
         others = {
-            row["target"]
-            for row in graph.read(link, ["source", "target"]).to_pylist()
-            if row["source"] != run.name
+            row["target"] for row in graph.read(link, ["source", "target"]).to_pylist() if row["source"] != run.name
         }
         for key in set(graph.read(link.target, [KEY])[KEY].to_pylist()) - own - others:
             clear += [(schema.SIMILAR_TO, {"view": key})] if link is schema.USED else []
@@ -101,30 +97,18 @@ def _save_view(writer: Writer, run: Run, view: View, stored: str | None) -> None
         }
         writer.write(schema.SIMILAR_TO, pa.table(edges))
     writer.put(
-        schema.VIEW,
-        view.name,
-        definition=json.dumps(view.definition),
-        neighbours=neighbours,
-        fingerprint=content,
+        schema.VIEW, view.name, definition=json.dumps(view.definition), neighbours=neighbours, fingerprint=content
     )
-    writer.write(
-        schema.USED, pd.DataFrame({"source": [run.name], "target": view.name, "fingerprint": content})
-    )
+    writer.write(schema.USED, pd.DataFrame({"source": [run.name], "target": view.name, "fingerprint": content}))
 
 
 def _save_phenotyping(writer: Writer, run: str, phenotyping: Phenotyping) -> None:
     view, estimator, members = phenotyping.view, phenotyping.estimator, phenotyping.members
     fit = {"run": run, "view": view.name, "method": phenotyping.method}
     keys = {label: key_of(*fit.values(), label) for label in phenotyping.phenotypes.index}
-    writer.write(
-        schema.PHENOTYPE, phenotyping.phenotypes.reset_index().assign(**fit, **{KEY: list(keys.values())})
-    )
+    writer.write(schema.PHENOTYPE, phenotyping.phenotypes.reset_index().assign(**fit, **{KEY: list(keys.values())}))
     writer.write(schema.FOUND_BY, pd.DataFrame({"source": list(keys.values()), "target": run}))
-    links = {
-        "source": members.index,
-        "target": members["phenotype"].map(keys),
-        "confidence": members["confidence"],
-    }
+    links = {"source": members.index, "target": members["phenotype"].map(keys), "confidence": members["confidence"]}
     writer.write(schema.MEMBER_OF, pd.DataFrame(links))
     arrays = {
         "features": view.features["name"].tolist(),
@@ -136,9 +120,7 @@ def _save_phenotyping(writer: Writer, run: str, phenotyping: Phenotyping) -> Non
         key_of(*fit.values()),
         **fit,
         name=f"{phenotyping.method} on {view.name}",
-        parameters=json.dumps(
-            {"name": estimator.name, **estimator.get_params()}, default=lambda value: value.tolist()
-        ),
+        parameters=json.dumps({"name": estimator.name, **estimator.get_params()}, default=lambda value: value.tolist()),
         arrays=json.dumps(arrays),
         modularity=phenotyping.modularity,
     )
@@ -150,20 +132,14 @@ def _save_comparison(writer: Writer, run: Run, comparison: Comparison, stored: s
     observed = outcome.observed.reset_index(names="source").assign(target=key)
     if (content := fingerprint(observed)) != stored:
         writer.put(
-            schema.OUTCOME,
-            key,
-            name=outcome.name,
-            definition=json.dumps(outcome.settings.given()),
-            fingerprint=None,
+            schema.OUTCOME, key, name=outcome.name, definition=json.dumps(outcome.settings.given()), fingerprint=None
         )
         writer.delete(schema.OBSERVED, target=key)
         writer.write(schema.OBSERVED, observed)
         writer.put(schema.OUTCOME, key, fingerprint=content)
     writer.write(schema.SCORED, comparison.auc.reset_index().assign(source=run.name, target=key))
     risks = run.risks.reset_index(names="source")
-    writer.write(
-        schema.AT_RISK_OF, risks[risks.pop("outcome") == outcome.name].assign(target=key, run=run.name)
-    )
+    writer.write(schema.AT_RISK_OF, risks[risks.pop("outcome") == outcome.name].assign(target=key, run=run.name))
 
 
 def _outcome_key(comparison: Comparison) -> str:

@@ -34,9 +34,7 @@ def parse_parameters(pairs: list[str]) -> dict[str, object]:
             value = json.loads(text)
         except ValueError:
             value = text
-        parameters[name] = (
-            text if ALWAYS_TEXT.fullmatch(name) and not isinstance(value, str | list) else value
-        )
+        parameters[name] = text if ALWAYS_TEXT.fullmatch(name) and not isinstance(value, str | list) else value
     return parameters
 
 

@@ -21,9 +21,7 @@ app.add_typer(server.app, name="neo4j")
 
 GRAPH = "A .duckdb file or a Neo4j URI."
 StudyFile = Annotated[Path, Argument(help="The study's TOML file.")]
-Replace = Annotated[
-    bool, Option("--replace", help="Delete another dataset that the graph holds, with its runs.")
-]
+Replace = Annotated[bool, Option("--replace", help="Delete another dataset that the graph holds, with its runs.")]
 
 
 @app.command()
@@ -62,9 +60,7 @@ def load(study: StudyFile, graph: Annotated[str, Option(help=GRAPH)], replace: R
         audit = graphpheno.load_study(study, chosen, replace=replace)
     print(audit)
     for (table, reason), lines in audit.set_aside.groupby(["table", "reason"])["line"]:
-        print(
-            f"Set aside in {table} ({reason}): line {', '.join(map(str, lines[:10]))}{', ...' * (len(lines) > 10)}"
-        )
+        print(f"Set aside in {table} ({reason}): line {', '.join(map(str, lines[:10]))}{', ...' * (len(lines) > 10)}")
 
 
 @app.command()

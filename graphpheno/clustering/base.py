@@ -51,9 +51,7 @@ class Method(ClusterMixin, BaseEstimator, ABC):
             try:
                 TypeAdapter(types[name]).validate_python(value, strict=isinstance(value, str | float))
             except ValidationError as error:
-                raise InputError(
-                    f"{self.name} cannot take {name} = {value!r}. {error.errors()[0]['msg']}."
-                ) from error
+                raise InputError(f"{self.name} cannot take {name} = {value!r}. {error.errors()[0]['msg']}.") from error
 
     def arrays(self) -> dict[str, Any]:
         """What was fitted, beyond the labels, in a form that JSON can hold."""

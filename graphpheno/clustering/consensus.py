@@ -43,13 +43,11 @@ def _share_together(
         labels = np.column_stack([detect(weighted, np.random.default_rng(seed)) for seed in seeds[block]])
         return _count_together(graph.indptr, graph.indices, labels)
 
-    return sum(run_each(count, blocks(len(seeds), max(4, len(seeds) // 16)))) / np.float32(len(seeds))
+    return np.sum(run_each(count, blocks(len(seeds), max(4, len(seeds) // 16))), axis=0) / len(seeds)
 
 
 def _with_weights(graph: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
-    changed = sparse.csr_array(
-        (weights.astype(np.float32), graph.indices, graph.indptr), graph.shape, copy=True
-    )
+    changed = sparse.csr_array((weights.astype(np.float32), graph.indices, graph.indptr), graph.shape, copy=True)
     changed.eliminate_zeros()
     return changed
 

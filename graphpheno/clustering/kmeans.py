@@ -39,18 +39,12 @@ class KMeans(Method):
         self.random_state = random_state
 
     def arrays(self) -> dict[str, Any]:
-        return {
-            "centres": self.centres_.tolist(),
-            "labels": self.label_of_cluster_.tolist(),
-            "curve": self.curve_,
-        }
+        return {"centres": self.centres_.tolist(), "labels": self.label_of_cluster_.tolist(), "curve": self.curve_}
 
     def _cluster(self, profiles: Profiles) -> np.ndarray:
         sample = profiles.sample(SEARCH_PROFILES, self.random_state)
         tried = candidates(self.k, len(sample.counts))
-        fits = dict(
-            zip(tried, run_each(lambda k: self._fit(sample, k, "k-means++", self.starts), tried), strict=True)
-        )
+        fits = dict(zip(tried, run_each(lambda k: self._fit(sample, k, "k-means++", self.starts), tried), strict=True))
         self.curve_ = {k: float(fit.inertia_) for k, fit in fits.items()}
         self.k_ = elbow(self.curve_, self.k)
         [best] = run_each(lambda k: self._fit(profiles, k, fits[k].cluster_centers_, 1), [self.k_])

@@ -75,10 +75,7 @@ class Bolt:
     @contextmanager
     def _session(self, write: bool) -> Iterator[neo4j.Session]:
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
-        with (
-            self._explained(),
-            self._driver.session(database=self._database, default_access_mode=mode) as session,
-        ):
+        with self._explained(), self._driver.session(database=self._database, default_access_mode=mode) as session:
             yield session
 
     @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 import pandas as pd
@@ -18,7 +18,7 @@ from graphpheno.graph.store import Where
 if TYPE_CHECKING:
     from graphpheno.graph.local.mirror import Mirror
 
-OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 PREFIX = "graphpheno_"  # keeps our tables apart from any that the file's owner has
 LOCK_WAIT_SECONDS = 10
 
@@ -39,9 +39,7 @@ class EmbeddedStore:
             if not stored or not stored.keys() >= where.keys():
                 return columns.empty_table()
             chosen = ", ".join(_quote(name) if name in stored else "NULL" for name in columns.names)
-            rows = database.sql(
-                f"SELECT {chosen} FROM {_selection(kind, where)}", params=list(where.values())
-            )
+            rows = database.sql(f"SELECT {chosen} FROM {_selection(kind, where)}", params=list(where.values()))
             return rows.to_arrow_table().rename_columns(columns.names).cast(columns)
 
     def upsert(self, kind: Node, table: pa.Table) -> None:

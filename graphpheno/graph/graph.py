@@ -90,16 +90,12 @@ class Graph:
         if LOADING in self.unfinished():
             raise GraphError(f"A load into {self.location} was interrupted. Run it again to mend the graph.")
         if not (dataset := self.dataset()):
-            raise GraphError(
-                f"There is no graph at {self.location}. Check the name, or load a study into it."
-            )
+            raise GraphError(f"There is no graph at {self.location}. Check the name, or load a study into it.")
         return dataset
 
     def everything(self) -> list[tuple[Kind, Where]]:
         """What to clear to empty the graph. The dataset goes first, so that half a graph never claims one."""
-        nodes: list[tuple[Kind, Where]] = [
-            (kind, {}) for kind in schema.NODES if kind is not schema.UNFINISHED
-        ]
+        nodes: list[tuple[Kind, Where]] = [(kind, {}) for kind in schema.NODES if kind is not schema.UNFINISHED]
         return nodes + [(schema.UNFINISHED, {KEY: name}) for name in self.unfinished() if name != LOADING]
 
     @contextmanager
@@ -158,11 +154,7 @@ def open(location: str | os.PathLike[str]) -> Graph:
         graph = Graph(EmbeddedStore(Path(location)))
     if (version := graph.dataset().get("format") or 0) > schema.FORMAT_VERSION:
         graph.close()
-        raise GraphError(
-            f"{graph.location} has format {version}, from a newer graphpheno. Upgrade to open it."
-        )
+        raise GraphError(f"{graph.location} has format {version}, from a newer graphpheno. Upgrade to open it.")
     for name in graph.unfinished():
-        warnings.warn(
-            f"In {graph.location}, '{name}' has not finished. If it was stopped, run it again.", stacklevel=2
-        )
+        warnings.warn(f"In {graph.location}, '{name}' has not finished. If it was stopped, run it again.", stacklevel=2)
     return graph

@@ -25,8 +25,7 @@ class Neo4jStore:
         # A list for each column is many times faster than a record for each row. Unlike collect(), a list
         # comprehension keeps nulls.
         lists = ", ".join(
-            f"[x IN found | {_value(kind, name, f'$columns[{i}]')}] AS c{i}"
-            for i, name in enumerate(columns.names)
+            f"[x IN found | {_value(kind, name, f'$columns[{i}]')}] AS c{i}" for i, name in enumerate(columns.names)
         )
         cypher = f"{_page(kind, where)} WITH collect(x) AS found RETURN {lists}"
         pages = [columns.empty_table()]
@@ -91,8 +90,7 @@ class Neo4jStore:
 
     def create_indexes(self) -> None:
         wanted = {
-            f"graphpheno_{node.label}": f"CONSTRAINT {{}} IF NOT EXISTS FOR (x:{node.label}) "
-            f"REQUIRE x.{KEY} IS UNIQUE"
+            f"graphpheno_{node.label}": f"CONSTRAINT {{}} IF NOT EXISTS FOR (x:{node.label}) REQUIRE x.{KEY} IS UNIQUE"
             for node in NODES
         } | {
             f"graphpheno_{node.label}_{name}": f"INDEX {{}} IF NOT EXISTS FOR (x:{node.label}) ON x.{name}"

@@ -92,6 +92,7 @@ AT_RISK_OF = Relationship(
 
 NODES = tuple(kind for kind in list(globals().values()) if isinstance(kind, Node))
 RELATIONSHIPS = tuple(kind for kind in list(globals().values()) if isinstance(kind, Relationship))
+KINDS: tuple[Kind, ...] = (*NODES, *RELATIONSHIPS)
 
 INDEXES = ((PATIENT, "id"), (DIAGNOSIS, "code"), (DRUG, "code"))  # what analysts look nodes up by
 RESERVED_PATIENT_PROPERTIES = frozenset({*PATIENT.columns, "person", "time_zero"})
@@ -104,6 +105,4 @@ def key_of(*parts: str) -> str:
 
 def touching(node: Node) -> list[tuple[Relationship, str]]:
     """Each kind of relationship that can end at `node`, with that end: "source" or "target"."""
-    return [
-        (kind, end) for kind in RELATIONSHIPS for end in ("source", "target") if getattr(kind, end) is node
-    ]
+    return [(kind, end) for kind in RELATIONSHIPS for end in ("source", "target") if getattr(kind, end) is node]

@@ -18,9 +18,7 @@ class Audit:
     @property
     def set_aside(self) -> pd.DataFrame:
         """The cells that were not loaded. Columns: table, line, value, reason."""
-        return pd.concat(
-            [pd.DataFrame(columns=["table", "line", "value", "reason"]), *self._aside], ignore_index=True
-        )
+        return pd.concat([pd.DataFrame(columns=["table", "line", "value", "reason"]), *self._aside], ignore_index=True)
 
     def __repr__(self) -> str:
         phrases: dict[str, list[str]] = {}

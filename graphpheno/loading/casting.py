@@ -11,9 +11,7 @@ from graphpheno.loading.numbers import is_number, parse_numbers
 from graphpheno.loading.table import TextTable
 
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?", "."})
-FLAGS = dict.fromkeys(("y", "yes", "true", "t", "1"), True) | dict.fromkeys(
-    ("n", "no", "false", "f", "0"), False
-)
+FLAGS = dict.fromkeys(("y", "yes", "true", "t", "1"), True) | dict.fromkeys(("n", "no", "false", "f", "0"), False)
 CODE_LIKE = r"0\d+|\d{19,}"  # as numbers these would lose digits
 TOTALS = r"(?i)(grand |sub ?)?totals?:?|sum:?"
 
@@ -47,9 +45,7 @@ def by_spelling(cells: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> 
     spelling_of, _ = cells.factorize()
     first = np.flatnonzero(np.diff(np.maximum.accumulate(spelling_of), prepend=-1))
     spellings = cells.iloc[first]
-    return (
-        convert(spellings).reindex(spellings.index).iloc[spelling_of].set_axis(cells.index).rename(cells.name)
-    )
+    return convert(spellings).reindex(spellings.index).iloc[spelling_of].set_axis(cells.index).rename(cells.name)
 
 
 def is_missing(cells: pd.Series) -> pd.Series:

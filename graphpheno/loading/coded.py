@@ -78,12 +78,8 @@ def _find_codes(
             codes = [system.normalise(part) for part in parts]
         except InputError as error:
             table.refuse(first_cell(spelling), str(error))
-        readings += [
-            (spelling, place, code and key_of(system.name, code)) for place, code in enumerate(codes)
-        ]
-    read = pd.DataFrame(readings, columns=["spelling", "place", "key"]).astype(
-        {"spelling": int, "key": "category"}
-    )
+        readings += [(spelling, place, code and key_of(system.name, code)) for place, code in enumerate(codes)]
+    read = pd.DataFrame(readings, columns=["spelling", "place", "key"]).astype({"spelling": int, "key": "category"})
     found = pd.DataFrame({"spelling": spelling_of, "cell": np.arange(len(stacked))}).merge(read)
     malformed = found[found["key"].isna()]
     if len(malformed) > len(found) / 2:
@@ -129,6 +125,4 @@ def _distinct_codes(found: pd.DataFrame) -> pd.DataFrame:
     """Each key with the commonest name that the file gives it."""
     named = found[["key", "name"]].dropna().astype("str").value_counts().sort_index()
     best = named.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates("key")
-    return pd.DataFrame({"key": found["key"].cat.categories.astype("str")}).merge(
-        best[["key", "name"]], how="left"
-    )
+    return pd.DataFrame({"key": found["key"].cat.categories.astype("str")}).merge(best[["key", "name"]], how="left")

@@ -23,8 +23,7 @@ def parse_dates(cells: pd.Series, table: TextTable) -> pd.Series:
     best = max(readings, key=lambda reading: reading.count())
     if best.isna().any():
         table.refuse(
-            cells[best.isna()],
-            'is not a date like the rest. Correct it, or set `date_format`, such as "%d/%m/%y".',
+            cells[best.isna()], 'is not a date like the rest. Correct it, or set `date_format`, such as "%d/%m/%y".'
         )
     for reading in readings:
         if reading.notna().all() and (reading != best).any():

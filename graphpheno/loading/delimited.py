@@ -47,8 +47,7 @@ def _decode(file: Path, encoding: str) -> str:
             return stream.read().removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise InputError(
-            f'{file} is not {encoding} text. Set `encoding` to the one it was saved in, such as "cp1252" '
-            'or "utf-16".'
+            f'{file} is not {encoding} text. Set `encoding` to the one it was saved in, such as "cp1252" or "utf-16".'
         ) from error
 
 

@@ -21,14 +21,7 @@ def hierarchy(codes: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, int]:
         keys = [key_of(system_name, concept.code) for concept in lineage]
         for each, (own_code, title, level) in zip(keys, lineage, strict=True):
             nodes.setdefault(
-                each,
-                {
-                    KEY: each,
-                    "name": title or own_code,
-                    "system": system_name,
-                    "code": own_code,
-                    "level": level,
-                },
+                each, {KEY: each, "name": title or own_code, "system": system_name, "code": own_code, "level": level}
             )
         parents.update(pairwise(keys))
         if given_name and system.takes_name(lineage[0]):

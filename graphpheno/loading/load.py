@@ -51,9 +51,7 @@ def store(graph: Graph, staged: Staged, *, replace: bool = False) -> None:
     clear: list[tuple[Kind, Where]] = [(schema.SOURCE, {KEY: name}) for name in changed + dropped]
     clear += [(NODES_OF[name], {}) for name in changed + dropped if name in NODES_OF]
     columns = stored_columns(staged.patients)
-    stale = (
-        {} if is_fresh else {c.property: c.arrow_type() for c in graph.patient_columns() if c not in columns}
-    )
+    stale = {} if is_fresh else {c.property: c.arrow_type() for c in graph.patient_columns() if c not in columns}
     if "nutrition" in (held.keys() & dropped) | {*changed} and not is_fresh:
         stale["nutrition_days"] = schema.PATIENT.properties["nutrition_days"]
 

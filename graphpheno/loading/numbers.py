@@ -6,9 +6,7 @@ import pyarrow as pa
 from graphpheno.loading.table import TextTable
 
 BOUND = r"^(?:[<>]=?|[≤≥])\s*"
-_FORM = (
-    r"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
-)
+_FORM = r"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
 WITH_MARK = {".": _FORM.format(mark=".", group=","), ",": _FORM.format(mark=",", group=".")}
 
 
@@ -30,9 +28,7 @@ def parse_numbers(cells: pd.Series, table: TextTable) -> pd.Series:
     is_whole = bare.str.fullmatch(r"-?\d{1,18}").all()  # long ones would lose digits as floats
     values = pd.Series(text.cast(pa.int64() if is_whole else pa.float64()).to_numpy(), cells.index)
     if (is_huge := values.abs() > 1e300).any():
-        table.refuse(
-            cells[is_huge], "is too large for a number. If it is a code, list the column under `categories`."
-        )
+        table.refuse(cells[is_huge], "is too large for a number. If it is a code, list the column under `categories`.")
     return values
 
 

@@ -27,9 +27,7 @@ def read_nutrition(source: Nutrition, table: TextTable, ids: pd.Index, audit: Au
     days = cast(day_cells, "number", table).astype("float64")
     if (is_odd := (days.mod(1) > 0) | (days.abs() > 1e9)).any():
         table.refuse(day_cells[is_odd], "is not a whole number of days.")
-    amounts = pd.DataFrame({name: _amounts(table.column(name), table) for name in nutrients}).loc[
-        patients.index
-    ]
+    amounts = pd.DataFrame({name: _amounts(table.column(name), table) for name in nutrients}).loc[patients.index]
     is_complete = amounts.notna().all(axis=1) & days[patients.index].notna()
     audit.put_aside("nutrition", day_cells[patients.index][~is_complete], "day or nutrient missing")
 
@@ -37,9 +35,7 @@ def read_nutrition(source: Nutrition, table: TextTable, ids: pd.Index, audit: Au
     of_day = [pd.Categorical.from_codes(patients[lines], ids), days[lines].astype("int64")]
     grouped = amounts.loc[lines].groupby(of_day, observed=True)
     # Rows of one day are united: amounts add up, and a flag is set if any row sets it.
-    daily = grouped.agg(
-        {name: "max" if amounts[name].dropna().isin((0, 1)).all() else "sum" for name in nutrients}
-    )
+    daily = grouped.agg({name: "max" if amounts[name].dropna().isin((0, 1)).all() else "sum" for name in nutrients})
     daily = daily.rename_axis(["source", "day"])
     audit.count("nutrition", "further rows of the same day united", len(lines) - len(daily))
     audit.count("nutrition", "days loaded", len(daily))

@@ -17,9 +17,7 @@ from graphpheno.loading.table import TextTable
 STORED_AS = {"b": schema.FLAG, "i": schema.WHOLE, "f": schema.NUMBER, "M": schema.DATE, "O": schema.TEXT}
 
 
-def read_patients(
-    source: Patients, table: TextTable, event_columns: Collection[str], audit: Audit
-) -> pd.DataFrame:
+def read_patients(source: Patients, table: TextTable, event_columns: Collection[str], audit: Audit) -> pd.DataFrame:
     """Indexed by id, in sorted order. `event_columns` hold codes, in a file that serves as two tables."""
     ids = read_ids(table, source.id)
     if ids.empty:
@@ -42,9 +40,7 @@ def read_patients(
     columns = {name: _narrowed(cast(cells[name], kind, table, missing)) for name, kind in kinds.items()}
     for name in typed if spellings.str.contains(BOUND).any() else ():
         audit.count(
-            "patients",
-            f"bounds such as <5 in {name}, read as the bound",
-            cells[name].str.contains(BOUND).sum(),
+            "patients", f"bounds such as <5 in {name}, read as the bound", cells[name].str.contains(BOUND).sum()
         )
     return pd.DataFrame(columns, index=ids.index).set_axis(pd.Index(ids, name="id")).sort_index()
 
@@ -68,9 +64,7 @@ def known_patients(table: TextTable, column: str, ids: pd.Index, kind: str, audi
     positions = by_spelling(given, lambda distinct: pd.Series(ids.get_indexer(distinct), distinct.index))
     unknown = given[positions < 0]
     if len(unknown) > len(given) / 2:
-        table.refuse(
-            unknown, f"and most other ids here are not in the patients table, whose ids are like {ids[0]!r}."
-        )
+        table.refuse(unknown, f"and most other ids here are not in the patients table, whose ids are like {ids[0]!r}.")
     audit.count(kind, "rows", len(given))
     audit.put_aside(kind, unknown, "unknown patient")
     return positions[positions >= 0]
@@ -79,9 +73,7 @@ def known_patients(table: TextTable, column: str, ids: pd.Index, kind: str, audi
 def _refuse_duplicates(ids: pd.Series, table: TextTable) -> None:
     if len(again := ids[ids.duplicated()]):
         first = ids.index[ids == again.iloc[0]][0]
-        table.refuse(
-            again, f"is a duplicate id, also on {table.unit} {first}. Keep one row for each patient."
-        )
+        table.refuse(again, f"is a duplicate id, also on {table.unit} {first}. Keep one row for each patient.")
 
 
 def _kinds(source: Patients, table: TextTable, cells: pd.DataFrame) -> dict[str, Kind]:
@@ -95,10 +87,6 @@ def _kinds(source: Patients, table: TextTable, cells: pd.DataFrame) -> dict[str,
 
 def _narrowed(values: pd.Series) -> pd.Series:
     """3.0 is the same as 3, and 1.0 as 1: a gap makes some programs write whole numbers so."""
-    if (
-        values.dtype.kind == "f"
-        and (filled := values.dropna()).mod(1).eq(0).all()
-        and filled.abs().max() < 2**53
-    ):
+    if values.dtype.kind == "f" and (filled := values.dropna()).mod(1).eq(0).all() and filled.abs().max() < 2**53:
         return values.astype("boolean" if filled.isin((0, 1)).all() else "Int64")
     return values

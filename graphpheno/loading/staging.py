@@ -61,9 +61,7 @@ def stage(
         for kind, source in coded.items():
             parts[kind] = _coded_part(source, table_of(source, kind), frame.index, kind, audit)
         if nutrition:
-            parts["nutrition"] = _nutrition_part(
-                nutrition, table_of(nutrition, "nutrition"), frame.index, audit
-            )
+            parts["nutrition"] = _nutrition_part(nutrition, table_of(nutrition, "nutrition"), frame.index, audit)
     return Staged(patients.file.resolve() if isinstance(patients.file, Path) else None, frame, parts, audit)
 
 

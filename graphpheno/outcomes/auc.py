@@ -40,14 +40,11 @@ def cross_validated_auc(
     for repeat_risks, repeat_folds in zip(risks, folds, strict=True):
         for fold in np.unique(repeat_folds[repeat_folds >= 0]):
             cases, controls = (
-                np.flatnonzero((repeat_folds == fold) & (weights > 0) & (events == kind))
-                for kind in (True, False)
+                np.flatnonzero((repeat_folds == fold) & (weights > 0) & (events == kind)) for kind in (True, False)
             )
             if len(cases) and len(controls):
                 placed[cases] += _share_below(repeat_risks[cases], repeat_risks[controls], weights[controls])
-                placed[controls] += 1 - _share_below(
-                    repeat_risks[controls], repeat_risks[cases], weights[cases]
-                )
+                placed[controls] += 1 - _share_below(repeat_risks[controls], repeat_risks[cases], weights[cases])
                 times[cases] += 1
                 times[controls] += 1
     placed, weights = placed / np.maximum(times, 1), weights * (times > 0)
@@ -61,6 +58,5 @@ def _share_below(risks: np.ndarray, others: np.ndarray, weights: np.ndarray) -> 
     order = np.argsort(others)
     below = np.concatenate([[0], np.cumsum(weights[order])]) / weights.sum()
     return (
-        below[np.searchsorted(others[order], risks, "left")]
-        + below[np.searchsorted(others[order], risks, "right")]
+        below[np.searchsorted(others[order], risks, "left")] + below[np.searchsorted(others[order], risks, "right")]
     ) / 2

@@ -22,9 +22,7 @@ class Binned:
 
 def bin_features(matrices: list[Matrix]) -> Binned:
     """Bin matrices that have the same rows, side by side. Outcomes play no part in it."""
-    blocks = [
-        _bin_numbers(each) if isinstance(each, np.ndarray) else _common_codes(each) for each in matrices
-    ]
+    blocks = [_bin_numbers(each) if isinstance(each, np.ndarray) else _common_codes(each) for each in matrices]
     identities = np.column_stack([distinct_profiles(block).of_row for block in blocks])
     of_row = distinct_profiles(identities).of_row
     first = np.unique(of_row, return_index=True)[1]

@@ -9,8 +9,8 @@ def within_horizon(happened: np.ndarray, time: np.ndarray, horizon: float) -> tu
     Those censored earlier weigh 0: they are never counted as free of the event, and those who outlast them
     carry their weight.
 
-    >>> within_horizon(np.array([True, False, True, False]), np.array([1.0, 2.0, 3.0, 9.0]), 5)[1].tolist()
-    [1.0, 0.0, 1.5, 1.5]
+    >>> within_horizon(np.array([True, False, True, False]), np.array([1.0, 2.0, 3.0, 9.0]), 5)[1]
+    array([1. , 0. , 1.5, 1.5])
     """
     event = happened & (time <= horizon)
     is_lost = ~happened & (time < horizon)

@@ -3,9 +3,7 @@
 import numpy as np
 
 
-def stratified_folds(
-    events: np.ndarray, persons: np.ndarray, count: int, rng: np.random.Generator
-) -> np.ndarray:
+def stratified_folds(events: np.ndarray, persons: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """The fold of each row. Persons are dealt out in turn, those with the most events first.
 
     >>> folds = stratified_folds(np.array([1, 1, 0, 0]), np.arange(4), 2, np.random.default_rng(0))

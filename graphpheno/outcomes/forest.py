@@ -21,11 +21,11 @@ Features = Literal["sqrt"] | Annotated[float, Field(gt=0, le=1)]
 class Grid(Settings):
     """The values to choose from. Depths and split sizes cost nothing: they are cuts of the same trees."""
 
-    trees: list[PositiveInt] = Field([200], min_length=1)
-    depth: list[PositiveInt | Literal["unlimited"]] = Field([2, 4, 8, "unlimited"], min_length=1)
-    features: list[Features] = Field(["sqrt"], min_length=1)
-    leaf: list[PositiveInt] = Field([5], min_length=1)
-    split: list[PositiveInt] = Field([10, 40, 160], min_length=1)
+    trees: list[PositiveInt] = Field(default=[200], min_length=1)
+    depth: list[PositiveInt | Literal["unlimited"]] = Field(default=[2, 4, 8, "unlimited"], min_length=1)
+    features: list[Features] = Field(default=["sqrt"], min_length=1)
+    leaf: list[PositiveInt] = Field(default=[5], min_length=1)
+    split: list[PositiveInt] = Field(default=[10, 40, 160], min_length=1)
 
 
 class Shape(NamedTuple):
@@ -63,12 +63,7 @@ class Forest:
         binned, width = training.binned, len(training.binned.values)
         tried = max(1, int(np.sqrt(width) if shape.features == "sqrt" else shape.features * width))
         arrays = grow(
-            *(
-                binned.values,
-                binned.list_start,
-                binned.list_rows,
-                binned.of_row[training.rows].astype(np.uint32),
-            ),
+            *(binned.values, binned.list_start, binned.list_rows, binned.of_row[training.rows].astype(np.uint32)),
             *(
                 training.outcomes.astype(float),
                 training.weights.astype(float),
@@ -89,14 +84,7 @@ class Forest:
         sums, means = np.zeros((len(distinct), len(splits), len(depths))), []
         for roots, count in zip(np.split(self.roots, trees), trees, strict=False):
             add_predictions(
-                binned.values,
-                distinct,
-                roots,
-                self.nodes,
-                self.means,
-                np.array(depths),
-                np.array(splits),
-                sums,
+                binned.values, distinct, roots, self.nodes, self.means, np.array(depths), np.array(splits), sums
             )
             means.append(sums / count)
         return np.stack(means, axis=1)[of_row]
@@ -113,17 +101,12 @@ def tune(training: Training, grid: Grid, rng: np.random.Generator) -> Shape:
     if len(shapes) == 1:
         return shapes[0]
     counts = trees if len(trees) > 1 else [min(trees[0], SEARCH_TREES)]
-    folds, errors = (
-        stratified_folds(training.outcomes, training.persons, INNER_FOLDS, rng),
-        np.zeros(len(shapes)),
-    )
+    folds, errors = (stratified_folds(training.outcomes, training.persons, INNER_FOLDS, rng), np.zeros(len(shapes)))
     for fold in range(INNER_FOLDS):
         inner, held, fold_errors = training.part(folds != fold), training.part(folds == fold), []
         for features, leaf in product(grid.features, grid.leaf):
             forest = Forest.fit(inner, Shape(counts[-1], depths[-1], features, leaf, splits[-1]), rng)
-            risks = forest.predict_cut(held.binned, held.rows, counts, splits, depths).reshape(
-                len(held.rows), -1
-            )
+            risks = forest.predict_cut(held.binned, held.rows, counts, splits, depths).reshape(len(held.rows), -1)
             fold_errors.append(np.einsum("r,rs->s", held.weights, (risks - held.outcomes[:, None]) ** 2))
         errors += np.concatenate(fold_errors)
     return shapes[int(errors.argmin())]

@@ -8,9 +8,7 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-FEATURE, THRESHOLD, LEFT, COUNT = range(
-    4
-)  # a node's columns; the right child follows the left, and 0 is none
+FEATURE, THRESHOLD, LEFT, COUNT = range(4)  # a node's columns; the right child follows the left, and 0 is none
 NOWHERE = np.uint32(2**32 - 1)
 ONE = np.uint64(1)
 
@@ -50,20 +48,10 @@ def grow(
         spans[0, 0], spans[0, 1], spans[0, 2], spans[0, 3] = roots[tree], 0, size, 0
         while waiting:
             waiting -= 1
-            node, low, high, depth = (
-                spans[waiting, 0],
-                spans[waiting, 1],
-                spans[waiting, 2],
-                spans[waiting, 3],
-            )
+            node, low, high, depth = (spans[waiting, 0], spans[waiting, 1], spans[waiting, 2], spans[waiting, 3])
             count, weight, total = totals[waiting, 0], totals[waiting, 1], totals[waiting, 2]
             nodes[node, COUNT], means[node] = count, total / weight
-            if (
-                count < max(least_split, 2 * least_leaf)
-                or depth == most_depth
-                or high - low < 2
-                or abs(total) < 1e-9
-            ):
+            if count < max(least_split, 2 * least_leaf) or depth == most_depth or high - low < 2 or abs(total) < 1e-9:
                 continue
             best_gain, best, cut = total * total / weight * (1 + 1e-12), -1, 0
             right_count = right_weight = right_total = 0.0
@@ -92,11 +80,7 @@ def grow(
                                 )
                                 if gain > best_gain:
                                     best_gain, best, cut = gain, feature, (level + last - 1) // 2
-                                    right_count, right_weight, right_total = (
-                                        above_count,
-                                        above_weight,
-                                        above_total,
-                                    )
+                                    right_count, right_weight, right_total = (above_count, above_weight, above_total)
                         above_count += histogram[level, 0]
                         above_weight += histogram[level, 1]
                         above_total += histogram[level, 2]
@@ -178,12 +162,7 @@ def _bootstrap(
         own = sums[row, 0], sums[row, 1], sums[row, 2]
         order[size], place[row] = row, size if own[0] else NOWHERE
         sums[size, 0], sums[size, 1], sums[size, 2] = own
-        size, count, weight, total = (
-            np.uint32(size + (own[0] > 0)),
-            count + own[0],
-            weight + own[1],
-            total + own[2],
-        )
+        size, count, weight, total = (np.uint32(size + (own[0] > 0)), count + own[0], weight + own[1], total + own[2])
     totals[0, 0], totals[0, 1], totals[0, 2] = count, weight, total
     return state, np.int64(size)
 

@@ -60,10 +60,7 @@ def find_phenotypes(
             raise InputError(f"{label} on the view {view.name!r}: {error}") from error
     names = name_phenotypes(view, labels)
     groups = [*map(str, range(1, len(names) + 1)), *OUTSIDE]
-    positions, confidence = (
-        np.full(len(view.is_recorded), len(groups) - 1),
-        np.full(len(view.is_recorded), np.nan),
-    )
+    positions, confidence = (np.full(len(view.is_recorded), len(groups) - 1), np.full(len(view.is_recorded), np.nan))
     positions[view.is_recorded] = np.where(labels == UNASSIGNED, len(names), labels)
     confidence[view.is_recorded] = estimator.confidence_.round(6)
     phenotype = pd.Categorical.from_codes(positions, groups).remove_unused_categories()

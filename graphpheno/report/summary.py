@@ -36,9 +36,7 @@ def _view(view: View, phenotypings: list[Phenotyping]) -> str:
         facts += [] if each.modularity is None else [f"modularity {each.modularity:.2f}"]
         lines.append(f"{each.method}: {', '.join(facts)}")
         if position == 0:
-            lines += [
-                f"{size:>9,}  {name}" for name, size in each.found[["name", "size"]].head(SHOWN).to_numpy()
-            ]
+            lines += [f"{size:>9,}  {name}" for name, size in each.found[["name", "size"]].head(SHOWN).to_numpy()]
     absent = len(view.is_recorded) - recorded
     head = f"{view.name}: {recorded:,} patients" + (f", and {absent:,} {OUTSIDE[1]}" if absent else "")
     return "\n".join([head, indent("\n".join(lines), "  ")])
@@ -53,10 +51,6 @@ def _comparison(comparison: Comparison) -> str:
         lines[0] += f"; {left_out:,} more censored, unknown or not at risk"
     width = max(map(len, table.index))
     for name, row in table.iterrows():
-        score = (
-            row["note"]
-            if pd.isna(row["auc"])
-            else f"{row['auc']:.3f} ({row['low']:.3f} to {row['high']:.3f})"
-        )
+        score = row["note"] if pd.isna(row["auc"]) else f"{row['auc']:.3f} ({row['low']:.3f} to {row['high']:.3f})"
         lines.append(f"  {name:<{width}}  {score}")
     return "\n".join(lines)

@@ -17,9 +17,5 @@ def write_results(run: Run, out: str | Path) -> None:
         "audit": run.audit.counts,
     }.items():
         write_private(private / f"{name}.csv", to_csv(table))
-    for name, table in {
-        "phenotypes": run.phenotypes,
-        "auc": run.auc,
-        "flow": run.cohort.flow.reset_index(),
-    }.items():
+    for name, table in {"phenotypes": run.phenotypes, "auc": run.auc, "flow": run.cohort.flow.reset_index()}.items():
         (shareable / f"{name}.csv").write_text(to_csv(table), encoding="utf-8", newline="")

@@ -31,9 +31,7 @@ class _Index(NamedTuple):
     list_bits: np.ndarray
 
 
-def nearest_sets(
-    profiles: sparse.csr_array, queries: sparse.csr_array, k: int
-) -> tuple[np.ndarray, np.ndarray]:
+def nearest_sets(profiles: sparse.csr_array, queries: sparse.csr_array, k: int) -> tuple[np.ndarray, np.ndarray]:
     """For each query, the positions and scores of its `k` most similar profiles, best first.
 
     `profiles` must be sorted by size. Ties go to the size that could score highest, then to the earlier
@@ -74,9 +72,7 @@ def _build_index(profiles: sparse.csr_array) -> _Index:
 
 
 @njit(cache=True, nogil=True)
-def _search(
-    index: _Index, starts: np.ndarray, codes: np.ndarray, positions: np.ndarray, scores: np.ndarray
-) -> None:
+def _search(index: _Index, starts: np.ndarray, codes: np.ndarray, positions: np.ndarray, scores: np.ndarray) -> None:
     sizes, first_word, first_profile, bitmaps, bitmap_of, list_start, list_bits = index
     most_codes = 0
     for query in range(len(positions)):

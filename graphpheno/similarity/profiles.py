@@ -1,13 +1,14 @@
 """Distinct rows in an order set by their content, so that row order and ids can change no result."""
 
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from graphpheno.errors import InputError
 
-Matrix = np.ndarray | sparse.csr_array
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
 """Dense rows are numbers; sparse rows are sets of codes."""
 
 
@@ -16,9 +17,7 @@ class Profiles:
     rows: Matrix
     counts: np.ndarray  # how many input rows each profile stands for
     of_row: np.ndarray  # the profile of each input row
-    found: dict[int, tuple[np.ndarray, np.ndarray]] = field(
-        default_factory=dict
-    )  # neighbours, by their number
+    found: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)  # neighbours, by their number
 
     def sample(self, most: int, seed: int) -> "Profiles":
         """At most that many profiles, each with its count."""
@@ -40,9 +39,7 @@ def as_matrix(data: object) -> Matrix:
     sets.eliminate_zeros()
     if (sets.data != 1).any():
         raise InputError("Jaccard compares sets, so a sparse matrix must hold 0 and 1. Pass numbers dense.")
-    return sparse.csr_array(
-        (sets.data, sets.indices.astype(np.int32), sets.indptr.astype(np.int32)), shape=sets.shape
-    )
+    return sparse.csr_array((sets.data, sets.indices.astype(np.int32), sets.indptr.astype(np.int32)), shape=sets.shape)
 
 
 def distinct_profiles(matrix: Matrix) -> Profiles:

@@ -38,9 +38,7 @@ ACCOMMODATION = {
 # The chance of each code in each group, among the patients who have any recorded.
 HAS_DIAGNOSES = 0.57
 DIAGNOSES = {
-    **dict.fromkeys(
-        ("S72.0", "S01.0", "K57.3", "K92.2", "M54.5", "L03.1", "R55", "R07.4"), (0.2, 0.03, 0.03, 0.04)
-    ),
+    **dict.fromkeys(("S72.0", "S01.0", "K57.3", "K92.2", "M54.5", "L03.1", "R55", "R07.4"), (0.2, 0.03, 0.03, 0.04)),
     **dict.fromkeys(("I50.0", "I48.9", "N18.4", "E11.2"), (0.02, 0.45, 0.04, 0.03)),
     **dict.fromkeys(("N17.9", "D64.9", "I21.4"), (0.01, 0.2, 0.02, 0.02)),
     **dict.fromkeys(("J44.1", "J18.9", "J96.0"), (0.02, 0.04, 0.55, 0.05)),
@@ -128,12 +126,7 @@ def inpatients(size: int = 737, seed: int = 0) -> dict[str, pd.DataFrame]:
         logs = spread * measure(shifts)
         patients[name] = (median * np.exp(logs - np.median(logs))).clip(0.5, 15 * median).round(decimals)
     is_female = patients["sex"] == "female"
-    mdrd = (
-        175
-        * (patients["creatinine"] / 88.4) ** -1.154
-        * patients["age"] ** -0.203
-        * np.where(is_female, 0.742, 1)
-    )
+    mdrd = 175 * (patients["creatinine"] / 88.4) ** -1.154 * patients["age"] ** -0.203 * np.where(is_female, 0.742, 1)
     patients["egfr"] = mdrd.clip(upper=90).round()
     chances = np.cumsum(list(ACCOMMODATION.values()), axis=0)[:-1, group]
     patients["accommodation"] = np.take(list(ACCOMMODATION), (rng.random(size) > chances).sum(axis=0))
@@ -152,18 +145,14 @@ def inpatients(size: int = 737, seed: int = 0) -> dict[str, pd.DataFrame]:
     return {
         "patients": patients,
         "diagnoses": pd.DataFrame({"patient_id": ids[rows], "icd10": np.take(codes, columns)}),
-        "drugs": pd.DataFrame(np.array(list(DRUGS))[drugs], columns=["name", "atc"]).assign(
-            patient_id=ids[takers]
-        ),
+        "drugs": pd.DataFrame(np.array(list(DRUGS))[drugs], columns=["name", "atc"]).assign(patient_id=ids[takers]),
         "truth": pd.DataFrame({"patient_id": ids, "group": np.take(list(GROUPS), group)}),
     }
 
 
 def _outcomes(rng: np.random.Generator, group: np.ndarray, severity: np.ndarray) -> dict[str, np.ndarray]:
     def event(rate: float, odds: np.ndarray) -> np.ndarray:
-        return rng.random(len(odds)) < expit(
-            odds + brentq(lambda base: expit(odds + base).mean() - rate, -30, 30)
-        )
+        return rng.random(len(odds)) < expit(odds + brentq(lambda base: expit(odds + base).mean() - rate, -30, 30))
 
     risk = np.take(DEATH_ODDS, group) + 0.7 * severity
     died = event(DIED_IN_A_YEAR, risk)

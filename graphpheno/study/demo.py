@@ -19,9 +19,7 @@ def write_demo(name: str, folder: Path) -> Path:
     texts[study] = (files(simulate) / study.name).read_text(encoding="utf-8")
     for file, text in texts.items():
         if file.exists() and file.read_bytes() != text.encode():
-            raise InputError(
-                f"{file} is not as the demo would write it. Move it away, or choose another --out."
-            )
+            raise InputError(f"{file} is not as the demo would write it. Move it away, or choose another --out.")
     folder.mkdir(parents=True, exist_ok=True)
     for file, text in texts.items():
         file.write_bytes(text.encode())

@@ -22,16 +22,14 @@ TAKEN_LABELS = ("baseline", "raw", "neighbours")
 
 
 class PhenotypeSettings(Settings):
-    methods: list[dict[str, Any]] = Field([{"name": "louvain"}], min_length=1)
+    methods: list[dict[str, Any]] = Field(default=[{"name": "louvain"}], min_length=1)
 
     @field_validator("methods", mode="before")
     @classmethod
     def _as_tables(cls, given: Any) -> Any:
         given = [given] if isinstance(given, str) else given
         return (
-            [{"name": each} if isinstance(each, str) else each for each in given]
-            if isinstance(given, list)
-            else given
+            [{"name": each} if isinstance(each, str) else each for each in given] if isinstance(given, list) else given
         )
 
     def estimators(self, seed: int) -> dict[str, Method]:
@@ -41,9 +39,7 @@ class PhenotypeSettings(Settings):
             name = str(keys.pop("name", ""))
             label = str(keys.pop("label", name))
             if label in (*estimators, *TAKEN_LABELS):
-                raise InputError(
-                    f"[phenotypes] cannot have another method called {label!r}. Give it its own `label`."
-                )
+                raise InputError(f"[phenotypes] cannot have another method called {label!r}. Give it its own `label`.")
             estimators[label] = make_method(name, keys.pop("seed", seed), **keys)
         return estimators
 
@@ -98,9 +94,5 @@ def read_study(file: str | Path) -> Study:
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(str(part) for part in first["loc"] if "[" not in str(part))
-        problem = (
-            "This key is required."
-            if first["type"] == "missing"
-            else first["msg"].removeprefix("Value error, ")
-        )
+        problem = "This key is required." if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
         raise InputError(f"{file}{', ' if place else ''}{place}: {problem}") from error

@@ -21,12 +21,7 @@ def load_study(file: str | Path, graph: Graph, *, replace: bool = False) -> Audi
 
 
 def run_study(
-    file: str | Path,
-    out: str | Path,
-    *,
-    graph: Graph | None = None,
-    seed: int | None = None,
-    replace: bool = False,
+    file: str | Path, out: str | Path, *, graph: Graph | None = None, seed: int | None = None, replace: bool = False
 ) -> Run:
     """Load, analyse, store the run and write its tables. With no `graph`, one in `out` follows the files."""
     study = read_study(file)
@@ -41,12 +36,8 @@ def run_study(
     cohort = select(graph, **study.cohort.given())
     views = [read_view(cohort, name, **view.given()) for name, view in study.chosen_views().items()]
     outcomes = [read_outcome(cohort, name, **outcome.given()) for name, outcome in study.outcomes.items()]
-    phenotypings = [
-        find_phenotypes(view, method, label=label) for view in views for label, method in methods.items()
-    ]
-    comparisons = [
-        compare(outcome, phenotypings, seed=seed, **study.prediction.given()) for outcome in outcomes
-    ]
+    phenotypings = [find_phenotypes(view, method, label=label) for view in views for label, method in methods.items()]
+    comparisons = [compare(outcome, phenotypings, seed=seed, **study.prediction.given()) for outcome in outcomes]
     run = Run(study.name, cohort, phenotypings, comparisons, study.title, seed, staged.audit)
     write_results(run, out)
     save_run(graph, run)

@@ -15,7 +15,7 @@ from graphpheno.views.sql import holds
 
 class CohortSettings(Settings):
     where: str | None = None
-    has_diagnosis: list[str] = []
+    has_diagnosis: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,4 @@ def select(graph: Graph, *, where: str | None = None, has_diagnosis: Sequence[st
         flow[f"with a diagnosis under {' or '.join(has_diagnosis)}"] = len(patients)
     if patients.empty:
         raise InputError(f"The cohort is empty: {', '.join(f'{n:,} {step}' for step, n in flow.items())}.")
-    return Cohort(
-        graph, settings, patients, pd.Series(flow, name="patients").rename_axis("step"), graph.fingerprint()
-    )
+    return Cohort(graph, settings, patients, pd.Series(flow, name="patients").rename_axis("step"), graph.fingerprint())

@@ -33,7 +33,5 @@ def feeding(cohort: Cohort, summary: str, days: tuple[int, int] | None) -> tuple
     cells = (rows.astype(np.int64) * len(nutrients) + positions(given["target"], nutrients))[counts]
     amounts = given["amount"].to_numpy()[counts] if summary == "mean" else None
     totals = np.bincount(cells, amounts, len(ids) * len(nutrients)).reshape(len(ids), -1)
-    table = pd.DataFrame(totals, cohort.ids, nutrients.to_pylist()).div(
-        np.where(observed, observed, np.nan), axis=0
-    )
+    table = pd.DataFrame(totals, cohort.ids, nutrients.to_pylist()).div(np.where(observed, observed, np.nan), axis=0)
     return table, np.bincount(patient[day >= last], minlength=len(ids)) > 0

@@ -48,8 +48,8 @@ def read_view(cohort: Cohort, name: str, **keys: Any) -> View:
 
 
 def _code_view(cohort: Cohort, name: str, settings: ViewSettings, codes: Codes) -> View:
-    levels = settings.level if isinstance(settings.level, list) else [settings.level]
-    sets = codes.held if settings.level is None else codes.at_levels(levels)
+    level = settings.level
+    sets = codes.held if level is None else codes.at_levels(level if isinstance(level, list) else [level])
     is_recorded, used = np.diff(sets.indptr) > 0, np.flatnonzero(sets.sum(axis=0))
     nodes = codes.nodes.iloc[used]
     names = nodes["code"].mask(nodes["code"].duplicated(keep=False), nodes["system"] + ":" + nodes["code"])
@@ -60,10 +60,6 @@ def _code_view(cohort: Cohort, name: str, settings: ViewSettings, codes: Codes) 
 def _number_view(cohort: Cohort, name: str, settings: ViewSettings, table: pd.DataFrame) -> View:
     is_recorded = table.notna().any(axis=1).to_numpy()
     scales = fit_scales(table)
-    names = [
-        f"{each.column}={each.equals}" if isinstance(each.equals, str) else each.column for each in scales
-    ]
+    names = [f"{each.column}={each.equals}" if isinstance(each.equals, str) else each.column for each in scales]
     features = pd.DataFrame([each.words() for each in scales], columns=["high", "low"]).assign(name=names)
-    return View(
-        name, cohort, settings.given(), is_recorded, scaled(table[is_recorded], scales), features, scales
-    )
+    return View(name, cohort, settings.given(), is_recorded, scaled(table[is_recorded], scales), features, scales)

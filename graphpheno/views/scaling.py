@@ -31,11 +31,7 @@ class Scale:
         """What to call a high and a low value."""
         if self.equals is None:
             return f"high {self.column}", f"low {self.column}"
-        return (
-            (self.column, f"no {self.column}")
-            if self.equals is True
-            else (f"{self.column} {self.equals}", "")
-        )
+        return (self.column, f"no {self.column}") if self.equals is True else (f"{self.column} {self.equals}", "")
 
 
 def fit_scales(table: pd.DataFrame) -> list[Scale]:
@@ -50,9 +46,7 @@ def fit_scales(table: pd.DataFrame) -> list[Scale]:
 
 
 def scaled(table: pd.DataFrame, scales: list[Scale]) -> np.ndarray:
-    return np.column_stack(
-        [np.empty((len(table), 0)), *(scale.apply(table[scale.column]) for scale in scales)]
-    )
+    return np.column_stack([np.empty((len(table), 0)), *(scale.apply(table[scale.column]) for scale in scales)])
 
 
 def _number_scale(values: pd.Series) -> Scale:

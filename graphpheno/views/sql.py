@@ -6,12 +6,7 @@ import pandas as pd
 from graphpheno.errors import InputError
 from graphpheno.graph.embedded import OFFLINE
 
-SEALED = {
-    **OFFLINE,
-    "enable_external_access": False,
-    "python_enable_replacements": False,
-    "lock_configuration": True,
-}
+SEALED = {**OFFLINE, "enable_external_access": False, "python_enable_replacements": False, "lock_configuration": True}
 
 
 def evaluate(expression: str, patients: pd.DataFrame) -> pd.Series:

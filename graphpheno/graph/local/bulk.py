@@ -33,7 +33,7 @@ def bulk_import(graph: Graph, server: LocalServer) -> pa.Table:
     folder = private_folder(server.home / "import")
     try:
         files = []
-        for kind in (*schema.NODES, *schema.RELATIONSHIPS):
+        for kind in schema.KINDS:
             table = patients.drop_columns(odd) if kind is schema.PATIENT else graph.read(kind)
             if len(table):
                 files.append(_export(kind, table, folder))

@@ -56,9 +56,7 @@ def _pins() -> list[tuple["Artifact", str]]:
     pins = []
     for checksum, coordinates in map(str.split, PINS.read_text().splitlines()):
         group, name, version, classifier = coordinates.split(":")
-        pins.append(
-            (maven.project(group, name).at_version(version).artifact(classifier=classifier), checksum)
-        )
+        pins.append((maven.project(group, name).at_version(version).artifact(classifier=classifier), checksum))
     return pins
 
 

@@ -81,9 +81,7 @@ class LocalServer:
         """The server's process, if it runs."""
         with suppress(psutil.Error):
             # Process ids are reused, and folders copied: the command must name this very home.
-            if (pid := self._state().get("pid")) and f"--home-dir={self.home}" in psutil.Process(
-                pid
-            ).cmdline():
+            if (pid := self._state().get("pid")) and f"--home-dir={self.home}" in psutil.Process(pid).cmdline():
                 return psutil.Process(pid)
         return None
 
@@ -115,33 +113,19 @@ class LocalServer:
 
     def _launch(self, read_only: bool, idle_seconds: float | None) -> None:
         java, port = self.java, _free_port(self.port)
-        settings = SETTINGS | {
-            f"server.bolt.{name}_address": f"{HOST}:{port}" for name in ("listen", "advertised")
-        }
+        settings = SETTINGS | {f"server.bolt.{name}_address": f"{HOST}:{port}" for name in ("listen", "advertised")}
         if read_only:
             settings["server.databases.read_only"] = "neo4j"
         write_private(self.home / "conf/neo4j.conf", "".join(f"{k}={v}\n" for k, v in settings.items()))
         if not (self.home / "password").exists():
             write_private(self.home / "password", secrets.token_hex(16))
         if not (self.home / "data/dbms/auth.ini").exists():
-            java.admin(
-                "dbms", "set-initial-password", "@password"
-            )  # by file, to stay out of the process list
+            java.admin("dbms", "set-initial-password", "@password")  # by file, to stay out of the process list
         pid = java.serve().pid
-        write_private(
-            self.home / "server.json", json.dumps({"pid": pid, "port": port, "idle_seconds": idle_seconds})
-        )
+        write_private(self.home / "server.json", json.dumps({"pid": pid, "port": port, "idle_seconds": idle_seconds}))
         write_private(private_folder(_registry()) / str(port), str(self.home))
         if idle_seconds is not None:
-            keeper = [
-                sys.executable,
-                "-P",
-                "-m",
-                f"{__package__}.keeper",
-                str(self.home),
-                str(pid),
-                str(idle_seconds),
-            ]
+            keeper = [sys.executable, "-P", "-m", f"{__package__}.keeper", str(self.home), str(pid), str(idle_seconds)]
             quiet = subprocess.DEVNULL
             subprocess.Popen(keeper, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 

@@ -18,9 +18,7 @@ class Atc(CodeSystem):
         return code if FORM.fullmatch(code) else None
 
     def lineage(self, code: str) -> list[Concept]:
-        return [
-            Concept(code[:size], None, level) for size, level in LEVEL_OF_LENGTH.items() if size <= len(code)
-        ]
+        return [Concept(code[:size], None, level) for size, level in LEVEL_OF_LENGTH.items() if size <= len(code)]
 
     def takes_name(self, concept: Concept) -> bool:
         return concept.level == 5  # one drug's name must not become that of its class

@@ -15,9 +15,7 @@ MARKS = re.compile(r"[\s†*+!]")  # spaces, and the dagger and asterisk of pair
 
 class Icd10(CodeSystem):
     package: ClassVar = "simple_icd_10"
-    filler: ClassVar = re.compile(
-        r"^X[DA]?$|(?<=^\d)[DA]$"
-    )  # UK data pads with X, and marks pairs with D and A
+    filler: ClassVar = re.compile(r"^X[DA]?$|(?<=^\d)[DA]$")  # UK data pads with X, and marks pairs with D and A
 
     def normalise(self, text: str) -> str | None:
         """

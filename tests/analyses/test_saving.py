@@ -1,0 +1,63 @@
+import json
+
+import pandas as pd
+import pytest
+
+import graphpheno as gp
+from graphpheno.graph import schema
+from tests.examples import contents, edit, rows, write_study
+
+
+def test_both_stores_hold_the_same_run(uri, study, tmp_path):
+    embedded = gp.run_study(study, tmp_path / "a").cohort.graph
+    with gp.open(uri) as graph:
+        gp.run_study(study, tmp_path / "b", graph=graph)
+        assert contents(graph) == contents(embedded)
+
+
+def test_stored_edges_are_the_jaccard_of_the_files(graph, study, tmp_path):
+    run = gp.run_study(study, tmp_path, graph=graph)
+    diagnoses = pd.read_csv(study.with_name("diagnoses.csv")).set_index("patient_id")["icd10"].str[:3]
+    held = diagnoses[diagnoses.index.isin(run.cohort.ids)].groupby("patient_id").agg(set).to_dict()
+    edges = pd.DataFrame(rows(graph, schema.SIMILAR_TO, "source", "target", "score", view="diagnoses"))
+    assert set(edges[0]) == set(held)
+    for patient, own in edges.groupby(0):
+        scores = {
+            other: len(held[patient] & codes) / len(held[patient] | codes)
+            for other, codes in held.items()
+            if other != patient
+        }
+        assert [scores[other] for other in own[1]] == own[2].tolist()
+        assert sorted(own[2]) == sorted(filter(None, scores.values()))[-20:]
+
+
+def test_running_again_replaces_the_run_and_keeps_other_runs(graph, embedded, study, tmp_path):
+    other = study.with_name("other.toml")
+    other.write_text(study.read_text().replace("labs =", "blood =").replace("within = 365", "within = 200"))
+    gp.run_study(other, tmp_path, graph=graph)
+    gp.run_study(study, tmp_path, graph=graph)
+    edit(study, 'labs = { columns = ["creatinine", "albumin", "crp"] }', 'blood = { columns = ["urea"] }')
+    edit(study, "died_12m", "died")
+    gp.run_study(study, tmp_path, graph=graph, seed=3)
+    gp.run_study(other, tmp_path, graph=embedded)
+    gp.run_study(study, tmp_path, graph=embedded, seed=3)
+    assert contents(graph) == contents(embedded)
+    assert rows(graph, schema.RUN, "name", "seed") == [("other", 0), ("small", 3)]
+    assert {json.loads(text)["random_state"] for [text] in rows(graph, schema.MODEL, "parameters", run="small")} == {3}
+
+
+def test_unchanged_edges_are_left_alone(uri, study, tmp_path):
+    with gp.open(uri) as graph:
+        gp.run_study(study, tmp_path, graph=graph)
+        graph.query("MATCH ()-[s:SIMILAR_TO]->() SET s.seen = true", write=True)
+        edit(study, '"albumin", ', "")
+        gp.run_study(study, tmp_path, graph=graph, seed=1)
+        kept = graph.query("MATCH ()-[s:SIMILAR_TO]->() RETURN DISTINCT s.view, s.seen IS NOT NULL ORDER BY s.view")
+    assert kept.to_numpy().tolist() == [["diagnoses", True], ["labs", False]]
+
+
+def test_a_run_cannot_be_saved_onto_other_data(embedded, study, tmp_path):
+    run = gp.run_study(study, tmp_path)
+    gp.load_study(write_study(tmp_path / "other", seed=1), embedded)
+    with pytest.raises(gp.GraphError, match="does not hold the data"):
+        gp.save_run(embedded, run)

@@ -1,0 +1,95 @@
+"""Small inputs that several tests share."""
+
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from graphpheno.graph import schema
+from graphpheno.simulate import inpatients
+
+STUDY = """
+[patients]
+file = "patients.csv"
+id = "patient_id"
+
+[diagnoses]
+file = "diagnoses.csv"
+patient = "patient_id"
+code = "icd10"
+
+[drugs]
+file = "drugs.csv"
+patient = "patient_id"
+code = "atc"
+name = "name"
+
+[cohort]
+where = "age >= 70"
+
+[views]
+diagnoses = { codes = "diagnoses", level = "category" }
+labs = { columns = ["creatinine", "albumin", "crp"] }
+
+[phenotypes]
+methods = [{ name = "louvain", restarts = 8 }, { name = "kmeans", k = 3 }]
+
+[outcomes]
+died_12m = { event = "died", time = "follow_up_days", within = 365 }
+
+[prediction]
+repeats = 1
+forest = { trees = [30] }
+"""
+
+
+def write_study(folder, size=200, seed=0):
+    folder.mkdir()
+    for name, rows in inpatients(size, seed).items():
+        rows.to_csv(folder / f"{name}.csv", index=False)
+    (folder / "small.toml").write_text(STUDY)
+    return folder / "small.toml"
+
+
+def edit(file, old, new):
+    text = file.read_text()
+    assert old in text
+    file.write_text(text.replace(old, new, 1))
+
+
+def table(text):
+    """A DataFrame of text, from columns that `|` separates."""
+    frame = pd.read_csv(io.StringIO(text.strip()), sep="|", dtype=str, keep_default_na=False)
+    return frame.rename(columns=str.strip).map(str.strip)
+
+
+def rows(graph, kind, *columns, **where):
+    return sorted((tuple(row.values()) for row in graph.read(kind, columns or None, **where).to_pylist()), key=repr)
+
+
+def contents(graph):
+    """Everything in the graph but the mark of its last write."""
+    whole = {kind.name: rows(graph, kind) for kind in schema.KINDS if kind is not schema.DATASET}
+    return whole | {"columns": graph.patient_columns()}
+
+
+def command(*arguments, **options):
+    return subprocess.run(
+        [sys.executable, "-m", "graphpheno", *map(str, arguments)], capture_output=True, text=True, **options
+    )
+
+
+def planted_points(sizes=(120, 90, 60), columns=4, gap=12.0, seed=0):
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    return gap * np.eye(len(sizes), columns)[truth] + np.random.default_rng(seed).normal(
+        size=(len(truth), columns)
+    ), truth
+
+
+def planted_sets(sizes=(120, 90, 60), codes=12, seed=0):
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    chances = np.where(np.repeat(np.eye(len(sizes), dtype=bool), codes, axis=1), 0.75, 0.02)[truth]
+    return sparse.csr_array((np.random.default_rng(seed).random(chances.shape) < chances).astype(float)), truth

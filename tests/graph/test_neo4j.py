@@ -1,0 +1,57 @@
+import socket
+
+import pytest
+
+import graphpheno as gp
+from tests.examples import contents, write_study
+
+
+def test_data_that_others_wrote_is_never_touched(uri, study, tmp_path):
+    with gp.open(uri) as graph:
+        graph.query("CREATE (:Patient {id: 'sim001', own: 1})-[:HAS_DIAGNOSIS]->(:Diagnosis {code: 'I10'})", write=True)
+        gp.load_study(study, graph)
+        assert len(graph.patients()) == 200
+        other = write_study(tmp_path / "other", seed=1)
+        gp.load_study(other, graph, replace=True)
+        assert len(graph.query("MATCH (:Patient {own: 1})-[:HAS_DIAGNOSIS]->(:Diagnosis) RETURN 1")) == 1
+
+        graph.query("MATCH (p:Patient {id: 'sim002'}) CREATE (p)-[:REVIEWED_BY]->(:Clinician)", write=True)
+        before = contents(graph)
+        with pytest.raises(gp.GraphError, match="REVIEWED_BY"):
+            gp.load_study(study, graph, replace=True)
+        assert contents(graph) == before
+
+
+def test_a_query_only_reads_unless_asked(uri):
+    with gp.open(uri) as graph:
+        with pytest.raises(gp.GraphError, match="--write"):
+            graph.query("CREATE (:Note)")
+        assert graph.query("MATCH (n:Note) RETURN count(n) AS n")["n"].item() == 0
+
+
+def test_a_mistake_shows_neo4js_message(uri):
+    with gp.open(uri) as graph, pytest.raises(gp.GraphError, match=r"(?s)Invalid input.*line 1, column"):
+        graph.query("MATCH (n RETURN n")
+
+
+def test_whole_numbers_survive_a_null(uri):
+    with gp.open(uri) as graph:
+        assert graph.query("UNWIND [$n, null] AS n RETURN n", {"n": 2**60 + 1})["n"][0] == 2**60 + 1
+
+
+def test_a_wrong_password_is_named_and_not_shown(uri, monkeypatch):
+    monkeypatch.setenv("NEO4J_PASSWORD", "not-the-password")
+    with pytest.raises(gp.GraphError, match="refused the password") as caught:
+        gp.open(uri)
+    assert "not-the-password" not in str(caught.value)
+    with pytest.raises(gp.GraphError, match="Take the login out") as caught:
+        gp.open(uri.replace("//", "//neo4j:hunter2@"))
+    assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
+def test_an_unreachable_server(scheme):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))  # ours, and not listening
+        with pytest.raises(gp.GraphError, match="Cannot reach Neo4j"):
+            gp.open(f"{scheme}://127.0.0.1:{closed.getsockname()[1]}")

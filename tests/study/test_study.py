@@ -1,0 +1,65 @@
+import pandas as pd
+import pytest
+
+import graphpheno as gp
+from tests.examples import contents, edit
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"drugs.csv"', '"gone.csv"', r"no file .*gone\.csv. Check `file` in \[drugs\]"),
+        ('code = "icd10"', 'code = "icd"', r"diagnoses\.csv has no column 'icd'. Did you mean 'icd10'"),
+        ('"albumin"', '"albumen"', "no column 'albumen'. Did you mean 'albumin'"),
+        ('time = "follow_up_days"', 'time = "days"', "no column 'days'"),
+        ("age >= 70", "years >= 70", "years"),
+        ("[cohort]", "[cohorts]", "Unknown key 'cohorts'. Did you mean 'cohort'"),
+        ("level =", "levels =", "views.diagnoses: Unknown key 'levels'. Did you mean 'level'"),
+        ('id = "patient_id"', "", "patients.id: This key is required"),
+        ('"louvain"', '"louvian"', "Did you mean 'louvain'"),
+        ("restarts = 8", "restart = 8", "Did you mean 'restarts'"),
+        ("restarts = 8", "restarts = 0", "restarts = 0"),
+        ('"kmeans", k = 3', '"louvain"', "own `label`"),
+        ('"albumin"', '"died"', "'died' defines the outcome"),
+        ("within = 365", "within = -1", "outcomes.died_12m.within: .*greater than 0"),
+        ("[views]", "[views", "not TOML.*line"),
+    ],
+)
+def test_a_mistake_is_named_before_the_graph_changes(embedded, study, tmp_path, old, new, message):
+    gp.load_study(study, embedded)
+    before = contents(embedded)
+    edit(study.with_name("patients.csv"), "male", "other")
+    edit(study, old, new)
+    with pytest.raises(gp.InputError, match=message):
+        gp.run_study(study, tmp_path / "out", graph=embedded)
+    assert contents(embedded) == before
+
+
+def test_the_tables_of_a_run(study, tmp_path):
+    gp.run_study(study, tmp_path)
+    patients = pd.read_csv(study.with_name("patients.csv")).query("age >= 70")
+    memberships, risks = (pd.read_csv(tmp_path / f"private/{name}.csv") for name in ("memberships", "risks"))
+    phenotypes, auc = (pd.read_csv(tmp_path / f"shareable/{name}.csv") for name in ("phenotypes", "auc"))
+    assert memberships.groupby(["view", "method"])["id"].agg(list).tolist() == [patients["patient_id"].tolist()] * 4
+    keys = ["view", "method", "phenotype"]
+    assert phenotypes.set_index(keys)["size"].to_dict() == memberships.value_counts(keys).to_dict()
+    assert risks["id"].tolist() == patients["patient_id"].tolist()
+    assert {"louvain", "kmeans", "baseline", "raw"} <= set(auc["features"])
+    assert set(auc["events"]) == {patients["died"].sum()}
+    assert (tmp_path / "private").stat().st_mode & 0o077 == 0
+    assert not any("sim0" in file.read_text() for file in (tmp_path / "shareable").iterdir())
+
+
+def test_a_runs_own_graph_follows_the_files(study, tmp_path):
+    gp.run_study(study, tmp_path)
+    edit(study.with_name("patients.csv"), "sim001,", "=SUM(A1),")
+    edit(study, "age >= 70", "true")
+    run = gp.run_study(study, tmp_path)
+    assert "sim001" not in run.cohort.graph.patients().index
+    assert "\n'=SUM(A1)," in (tmp_path / "private/memberships.csv").read_text()
+    assert set(pd.read_csv(tmp_path / "private/set_aside.csv")["value"]) == {"sim001"}
+
+
+def test_only_patients_are_required(study, tmp_path):
+    study.write_text(study.read_text().split("[diagnoses]")[0])
+    assert "200 in the graph" in gp.summary(gp.run_study(study, tmp_path))

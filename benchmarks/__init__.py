@@ -1,0 +1,1 @@
+"""Each job timed beside its peers. docs/performance.md has the command and the figures."""

@@ -1,0 +1,21 @@
+"""python -m benchmarks [NAME ...] runs the named benchmarks, or all, and prints Markdown tables."""
+
+import os
+import sys
+
+# These pin BLAS to a slow, portable kernel, which no user runs. They must go before NumPy is imported.
+for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+    os.environ.pop(name, None)
+
+if __name__ == "__main__":
+    from functools import partial
+
+    from benchmarks import agreement, communities, similarity
+    from benchmarks.harness import report
+
+    jobs = similarity.JOBS | communities.JOBS
+    benchmarks = {name: partial(report, job) for name, job in jobs.items()} | {"seeds": agreement.report}
+    if not set(sys.argv[1:]) <= benchmarks.keys():
+        sys.exit(f"Choose from: {', '.join(benchmarks)}")
+    for name in sys.argv[1:] or benchmarks:
+        benchmarks[name]()

@@ -1,0 +1,28 @@
+"""The examples in docs/ run."""
+
+import re
+from pathlib import Path
+
+import graphpheno as gp
+from graphpheno.study.demo import write_demo
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
+
+
+def test_the_python_page(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(examples("python.md", "python")), {})
+    assert "died_12m,louvain" in Path("results/shareable/auc.csv").read_text()
+
+
+def test_the_study_file_and_the_queries_on_its_graph(uri, tmp_path):
+    study = write_demo("inpatients", tmp_path)
+    study.write_text(examples("study-file.md", "toml")[0])
+    with gp.open(uri) as graph:
+        gp.run_study(study, tmp_path, graph=graph)
+        answers = [graph.query(cypher) for cypher in examples("graph-model.md", "cypher")]
+    assert len(answers) >= 3 and all(len(rows) and rows.iloc[0].all() for rows in answers)

@@ -51,6 +51,6 @@ def _finder(profiles: np.ndarray, queries: np.ndarray) -> tuple[Finder, np.ndarr
         return lambda rows, k: brute.kneighbors(rows, k, return_distance=False), np.arange(len(queries))
     centred = profiles - profiles.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred).eigenvectors  # a tree cuts best along the principal axes
-    tree = KDTree(profiles @ axes, leafsize=32, balanced_tree=False)
+    tree = KDTree(profiles @ axes, leafsize=64)
     order = tree.indices if queries is profiles else np.arange(len(queries))
     return lambda rows, k: tree.query(rows @ axes, k)[1].reshape(len(rows), k), order

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from benchmarks.harness import Contender, Job
 from benchmarks.inputs import code_sets, discharges, measurements
-from graphpheno.clustering.communities import louvain_once, modularity
+from graphpheno.clustering.graphs.communities import louvain_once, modularity
 from graphpheno.similarity import similarity_network
 
 

@@ -1,5 +1,6 @@
 """The one place where independent work is spread over cores."""
 
+import threading
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TypeVar
@@ -11,12 +12,22 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+_worker = threading.local()
+
+
 def run_each(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Apply `task` to every item, on all cores, and keep the order."""
+    """Apply `task` to every item, on all cores, and keep the order. Within a task it is a plain loop."""
+    if getattr(_worker, "is_busy", False):
+        return list(map(task, items))
     items = list(items)
     with _native_pools().limit(limits=1, user_api="blas"):
         jobs = (delayed(_on_one_thread)(task, item) for item in items)
         return Parallel(n_jobs=-1 if len(items) > 1 else 1, prefer="threads")(jobs)
+
+
+def run_one(task: Callable[[], Result]) -> Result:
+    """Run `task` on one thread, so that its result is the same on any number of cores."""
+    return run_each(lambda _: task(), [None])[0]
 
 
 def blocks(count: int, size: int) -> list[slice]:
@@ -27,7 +38,11 @@ def blocks(count: int, size: int) -> list[slice]:
 def _on_one_thread(task: Callable[[Item], Result], item: Item) -> Result:
     # A sum split over threads depends on their number, and results must not.
     with _native_pools().limit(limits=1, user_api="openmp"):
-        return task(item)
+        _worker.is_busy = True
+        try:
+            return task(item)
+        finally:
+            _worker.is_busy = False
 
 
 @cache

@@ -1,23 +1,34 @@
 """The base of every group of options that both a study file and Python can give."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from graphpheno.errors import InputError, suggest
+
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True, defer_build=True)
 
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_unknown_keys(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                raise InputError(f"Unknown key {key!r}. {suggest(key, cls.model_fields)}")
-        return given
+    def __init__(self, /, **keys: Any) -> None:
+        for key in keys:
+            if key not in type(self).model_fields:
+                raise InputError(f"Unknown key {key!r}. {suggest(key, type(self).model_fields)}")
+        try:
+            super().__init__(**keys)
+        except ValidationError as error:
+            raise InputError(_explained(error)) from error
 
     def given(self) -> dict[str, Any]:
         """The keys that differ from their defaults."""
         return self.model_dump(exclude_defaults=True)
+
+
+def _explained(error: ValidationError) -> str:
+    # Of the ways in which a value fits no member of a union, one of our own errors says the most.
+    first = min(error.errors(), key=lambda each: each["type"] != "value_error")
+    place = ".".join(str(part) for part in first["loc"] if "[" not in str(part))
+    problem = "This key is required." if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
+    return f"{place}: {problem}" if place else problem

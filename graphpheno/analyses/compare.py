@@ -1,30 +1,34 @@
-"""How well each method's phenotypes predict an outcome, beside the baseline and the raw features."""
+"""How well each method's phenotypes predict an outcome, beside the baseline, the neighbours and the raw features."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, model_validator
 
 from graphpheno.analyses import features
-from graphpheno.analyses.leakage import check_view
+from graphpheno.analyses.leakage import check_view, suspects, without_excluded
 from graphpheno.analyses.outcome import Outcome
+from graphpheno.analyses.rates import contrasts, risk_curves
+from graphpheno.analyses.scoring import SCORES, Scoring
 from graphpheno.errors import InputError
 from graphpheno.graph.columns import plain_name
-from graphpheno.outcomes.auc import cross_validated_auc
 from graphpheno.outcomes.binning import bin_features
-from graphpheno.outcomes.folds import stratified_folds
-from graphpheno.outcomes.forest import Grid, Training
-from graphpheno.outcomes.validation import out_of_fold
+from graphpheno.outcomes.folds import single_split, stratified_folds
+from graphpheno.outcomes.forest import Forest
+from graphpheno.outcomes.target import Learner, Target
+from graphpheno.outcomes.tuning import Grid, tune
+from graphpheno.outcomes.validation import Held, held_out
+from graphpheno.parallel import run_one
 from graphpheno.phenotypes import Phenotyping
 from graphpheno.progress import step
 from graphpheno.settings import Settings
-from graphpheno.similarity import Matrix
 from graphpheno.views import View, read_view
 
-AUC_COLUMNS = ["auc", "low", "high", "events", "n", "note"]
+AUC_COLUMNS = [*SCORES[:3], "events", "n", *SCORES[3:], "note"]
 BASELINE = ("age", "age_years", "sex", "gender")
 LEAST_EVENTS = 10
 LARGE_COHORT = 20_000  # from here on, how the folds fall no longer matters
@@ -32,9 +36,18 @@ LARGE_COHORT = 20_000  # from here on, how the folds fall no longer matters
 
 class PredictionSettings(Settings):
     baseline: list[str] | None = None
-    folds: int = Field(default=5, ge=2)
+    folds: int = Field(default=5, ge=2, le=LEAST_EVENTS)
     repeats: PositiveInt | None = None
+    split: float | None = Field(default=None, ge=0.1, le=0.5)
+    refits: PositiveInt = 1
+    recluster: bool = False
     forest: Grid = Grid()
+
+    @model_validator(mode="after")
+    def _is_one_design(self) -> Self:
+        if {"folds", "repeats"} & self.given().keys() if self.split else self.refits > 1:
+            raise InputError("Give either `folds` and `repeats`, or `split` and `refits`.")
+        return self
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,66 +55,116 @@ class Comparison:
     outcome: Outcome
     settings: PredictionSettings
     seed: int
+    phenotypings: list[Phenotyping]  # as they were scored: without the outcome's excluded codes
     auc: pd.DataFrame  # by features: AUC_COLUMNS
-    risks: pd.DataFrame  # by id, a column for each set of features: out-of-fold probabilities
+    risks: pd.DataFrame  # by id, a column for each set of features: held-out probabilities
+    differences: pd.DataFrame  # in AUC, between each two sets of features
+    importance: pd.DataFrame  # the AUC that is lost when a view is shuffled among held-out patients
+    calibration: pd.DataFrame
+    giveaways: pd.DataFrame
+    target: Target
 
     def __repr__(self) -> str:
         return f"{self.outcome.name}\n{self.auc}"
 
+    @cached_property
+    def curves(self) -> pd.DataFrame:
+        """Each phenotype's absolute risk, at each time."""
+        return risk_curves(self.outcome, self.phenotypings, self.target)
+
+    @property
+    def rates(self) -> pd.DataFrame:
+        """`curves` at the horizon."""
+        return self.curves[self.curves["time"] == self.curves["time"].max()].drop(columns=["time", "followed"])
+
+    @property
+    def contrasts(self) -> pd.DataFrame:
+        """The phenotypes of lowest and highest risk, for each view and method."""
+        return contrasts(self.rates)
+
+    def final_model(self) -> tuple[list[Phenotyping], Forest] | None:
+        """For new patients: the labels that `risks` has first, and a forest fitted to them on everyone."""
+        if not (used := [each for each in self.phenotypings if each.method in self.risks.columns[:1]]):
+            return None
+        binned, known = (
+            bin_features([features.one_hot(each.members) for each in used]),
+            self.target.part(self.target.weights > 0),
+        )
+        rng = np.random.default_rng(self.seed)
+        return used, Forest.fit(binned, known, tune(binned, known, self.settings.forest, rng), rng)
+
 
 def compare(outcome: Outcome, phenotypings: Sequence[Phenotyping], *, seed: int = 0, **keys: Any) -> Comparison:
     """Score each method's labels over all its views. The keys are those of [prediction] in a study file."""
-    settings, views = PredictionSettings(**keys), features.views_of(phenotypings)
-    candidates = _candidates(outcome, phenotypings, views, settings)
-    known = _at_risk(outcome, views)
-    events, weights = known["event"].to_numpy(), known["weight"].to_numpy()
-    rows, persons = outcome.cohort.ids.get_indexer(known.index), np.arange(len(known))
-    counts = {"events": int(events.sum()), "n": int((weights > 0).sum())}
-    is_scorable = min(counts["events"], counts["n"] - counts["events"]) >= LEAST_EVENTS
-
-    rng = np.random.default_rng(seed)
-    repeats = settings.repeats or (3 if len(known) < LARGE_COHORT else 1)
-    folds = np.array([stratified_folds(events, persons, settings.folds, rng) for _ in range(repeats)])
-    table: dict[str, dict[str, object]] = {}
-    risks = {}
-    for name, matrices in candidates.items():
-        if not is_scorable:
-            table[name] = {"note": f"not scored: under {LEAST_EVENTS} patients with the event, or without it"}
-        elif not sum(matrix.shape[1] for matrix in matrices):
-            table[name] = {"note": "not scored: it has no columns; name them in [prediction]"}
-        else:
-            with step(f"Scoring {outcome.name} from {name}"):
-                training = Training(bin_features(matrices), rows, events, weights, persons)
-                predicted = out_of_fold(training, folds, settings.forest, seed)
-            auc = cross_validated_auc(predicted, folds, events, weights, persons)
-            table[name] = {"auc": auc.value, "low": auc.interval[0], "high": auc.interval[1]}
-            risks[name] = predicted.mean(axis=0).round(6)
-    scores = pd.DataFrame(table.values(), pd.Index(table, name="features"), AUC_COLUMNS).assign(**counts).round(4)
-    return Comparison(outcome, settings, seed, scores.astype({"note": "str"}), pd.DataFrame(risks, known.index))
+    settings = PredictionSettings(**keys)
+    baseline = checked_baseline(outcome, features.views_of(phenotypings), settings)
+    phenotypings = without_excluded(outcome, phenotypings)
+    views, fitted = features.views_of(phenotypings), [each for each in phenotypings if not each.failure]
+    target = _at_risk(outcome, views)
+    kinds = target.events, ~target.events & (target.weights > 0)
+    is_scorable = min(len(np.unique(target.persons[kind])) for kind in kinds) >= LEAST_EVENTS
+    with step(f"Scoring {outcome.name}"):
+        scoring = Scoring(_validate(fitted, views, baseline, target, settings, seed) if is_scorable else {}, target)
+        names = dict.fromkeys([*(each.method for each in phenotypings), *features.COMPARATORS[: 3 if views else 1]])
+        auc = run_one(scoring.scores).reindex(pd.Index(names, name="features"))
+        auc = auc.assign(events=scoring.events, n=int(scoring.is_judged.sum()))
+        auc["note"] = pd.array([_note(name, phenotypings, scoring, is_scorable) for name in names], dtype="str")
+        auc = auc[AUC_COLUMNS].join(scoring.seed_noise()) if settings.refits > 1 else auc[AUC_COLUMNS]
+        risks = pd.DataFrame(scoring.risks, outcome.cohort.ids[target.rows]).dropna().round(6)
+        giveaways = suspects([*views, *filter(None, [baseline])] if is_scorable else [], target)
+        tables = auc.round(4), risks, scoring.differences(), scoring.importance(), scoring.curves(), giveaways
+    return Comparison(outcome, settings, seed, fitted, *tables, target)
 
 
-def _candidates(
-    outcome: Outcome, phenotypings: Sequence[Phenotyping], views: list[View], settings: PredictionSettings
-) -> dict[str, list[Matrix]]:
-    cohort, columns = outcome.cohort, settings.baseline
+def checked_baseline(outcome: Outcome, views: Sequence[View], settings: PredictionSettings) -> View | None:
+    """The baseline's view, once it and `views` are known not to hold the outcome."""
+    cohort, columns = outcome.cohort.without(outcome.settings.excluded), settings.baseline
     if columns is None:
         columns = [name for name in cohort.patients if plain_name(name) in BASELINE]
-    baseline = [read_view(cohort, "baseline", columns=columns)] if columns else []
-    for view in views + baseline:
-        if not view.cohort.ids.equals(cohort.ids):
-            raise InputError(f"The view {view.name!r} and the outcome {outcome.name!r} are of different cohorts.")
-        check_view(outcome.name, outcome.settings, view.name, view.definition)
-    candidates: dict[str, list[Matrix]] = {}
-    for each in phenotypings:
-        candidates.setdefault(each.method, []).append(features.one_hot(each))
-    candidates["baseline"] = list(map(features.raw, baseline))
-    return candidates | ({"raw": list(map(features.raw, views))} if views else {})
+    baseline = read_view(cohort, "baseline", columns=columns) if columns else None
+    for view in filter(None, [*views, baseline]):
+        check_view(outcome, view)
+    return baseline
 
 
-def _at_risk(outcome: Outcome, views: list[View]) -> pd.DataFrame:
+def _validate(
+    fitted: list[Phenotyping],
+    views: list[View],
+    baseline: View | None,
+    target: Target,
+    settings: PredictionSettings,
+    seed: int,
+) -> dict[str, Held]:
+    rng, grid = np.random.default_rng(seed), settings.forest
+    if settings.split:
+        folds = [single_split(target.events, target.persons, settings.split, rng)]
+    else:
+        repeats = settings.repeats or (3 if len(target.rows) < LARGE_COHORT else 1)
+        folds = [stratified_folds(target.events, target.persons, settings.folds, rng) for _ in range(repeats)]
+    once, others = features.of_labels(fitted, grid), features.comparators(views, baseline, grid)
+
+    def learners(held: np.ndarray) -> dict[str, Learner]:
+        return (features.of_labels(fitted, grid, held) if settings.recluster else once) | others
+
+    return held_out(learners, target, np.array(folds), seed, settings.refits)
+
+
+def _at_risk(outcome: Outcome, views: list[View]) -> Target:
     """An outcome with no time has no landmark, so a nutrition window's own end serves as one."""
-    known = outcome.known
+    known, rows = outcome.known, outcome.cohort.ids.get_indexer(outcome.known.index)
+    target = Target(rows, known["event"].to_numpy(), known["weight"].to_numpy(), outcome.cohort.persons[rows])
     for view in views:
         if view.reaches_end is not None and not outcome.settings.time:
-            known = known[known.index.isin(view.cohort.ids[view.reaches_end])]
-    return known
+            target = target.part(view.reaches_end[target.rows])
+    return target
+
+
+def _note(name: str, phenotypings: Sequence[Phenotyping], scoring: Scoring, is_scorable: bool) -> str | None:
+    failed = ", ".join(each.view.name for each in phenotypings if each.method == name and each.failure)
+    if not is_scorable:
+        return f"not scored: under {LEAST_EVENTS} patients with the event, or without it"
+    if name in scoring.held:
+        return f"without {failed}, where it failed" if failed else None
+    if failed:
+        return "not scored: it failed on every view"
+    return "not scored: it has no features" + "; name columns in [prediction]" * (name == "baseline")

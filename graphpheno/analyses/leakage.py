@@ -1,24 +1,67 @@
-"""Refusals of features that would give an outcome away."""
+"""Keep out of an outcome's features whatever would give it away."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 
-from graphpheno.analyses.outcome import OutcomeSettings
+import pandas as pd
+
+from graphpheno.analyses.features import raw
+from graphpheno.analyses.outcome import Outcome
 from graphpheno.errors import InputError
-from graphpheno.graph.columns import plain_name
+from graphpheno.outcomes.giveaways import giveaways
+from graphpheno.outcomes.target import Target
+from graphpheno.phenotypes import Phenotyping, try_phenotypes
+from graphpheno.views import View, fuse, reread
 
 
-def check_view(name: str, outcome: OutcomeSettings, view: str, definition: Mapping[str, Any]) -> None:
-    own = set(map(plain_name, outcome.columns))
-    for column in definition.get("columns") or ():
-        if plain_name(column) in own:
-            raise InputError(f"{column!r} defines the outcome {name!r}, so it cannot be in {view!r}. Take it out.")
-    if definition.get("nutrition"):
-        # Death shortens a stay, so feeding over a span that not everyone lived through encodes death.
-        if not definition.get("days"):
-            raise InputError(f"The view {view!r} covers whole stays, whose length gives outcomes away. Give it `days`.")
-        if outcome.time and outcome.landmark is None:
+def check_view(outcome: Outcome, view: View) -> None:
+    name, settings = outcome.name, outcome.settings
+    if not view.cohort.ids.equals(outcome.cohort.ids):
+        raise InputError(f"The view {view.name!r} and the outcome {name!r} are of different cohorts.")
+    own = set().union(*map(outcome.cohort.population.made_from, settings.columns))
+    for column in view.definition.get("columns", ()):
+        if shared := own & view.cohort.population.made_from(column):
             raise InputError(
-                f"The outcome {name!r} needs a `landmark`: the end of the days of the view {view!r}, in the unit "
-                f"of {outcome.time!r}. Only patients still at risk then are scored."
+                f"{min(shared)!r} defines the outcome {name!r}, so it cannot go into {view.name!r}. Take {column!r} out."
             )
+    if "nutrition" in view.definition:
+        # Death shortens a stay, so feeding over a span that not everyone lived through encodes death.
+        if "days" not in view.definition:
+            raise InputError(
+                f"The view {view.name!r} covers whole stays, whose length gives outcomes away. Give it `days`."
+            )
+        if settings.time and settings.landmark is None:
+            raise InputError(
+                f"The outcome {name!r} needs a `landmark`: the end of the days of the view {view.name!r}, in the unit "
+                f"of {settings.time!r}. Only patients still at risk then are scored."
+            )
+
+
+def without_excluded(outcome: Outcome, phenotypings: Sequence[Phenotyping]) -> list[Phenotyping]:
+    """Where the outcome's excluded codes change a view, its phenotypes are found again without them."""
+    if not (excluded := outcome.settings.excluded):
+        return list(phenotypings)
+    suffix = " without " + ", ".join(code for codes in excluded.values() for code in codes)
+    cohort_of = cache(lambda cohort: cohort.without(excluded))
+
+    @cache
+    def cleaned(view: View) -> View:
+        again = fuse(list(map(cleaned, view.fused))) if view.fused else reread(view, cohort_of(view.cohort))
+        return view if again.fingerprint == view.fingerprint else replace(again, name=view.name + suffix)
+
+    return [
+        each if cleaned(each.view) is each.view else try_phenotypes(cleaned(each.view), each.estimator, each.method)
+        for each in phenotypings
+    ]
+
+
+def suspects(views: Sequence[View], target: Target) -> pd.DataFrame:
+    """view, feature, why: the lone features that nearly give the outcome away."""
+    known, found = target.part(target.weights > 0), []
+    for view in views:
+        names = [*view.features["high" if "codes" in view.definition else "name"], "nothing recorded"]
+        found += [
+            (view.name, names[column], why) for column, why in giveaways(raw(view)[known.rows], known.events).items()
+        ]
+    return pd.DataFrame(found, columns=["view", "feature", "why"])

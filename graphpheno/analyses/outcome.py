@@ -8,25 +8,37 @@ import pandas as pd
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from graphpheno.errors import InputError, suggest
+from graphpheno.graph.columns import find_column
 from graphpheno.outcomes.censoring import within_horizon
+from graphpheno.outcomes.incidence import CENSORED, COMPETING, EVENT
 from graphpheno.settings import Settings
 from graphpheno.views import Cohort
+
+FLAG_WORDS = {"1": "true", "yes": "true", "y": "true", "0": "false", "no": "false", "n": "false"}
 
 
 class OutcomeSettings(Settings):
     column: str | None = None
     above: float | Literal["upper quartile"] | None = None
-    equals: str | int | None = None
+    equals: str | bool | int | None = None
     event: str | None = None
     time: str | None = None
     within: PositiveFloat | None = None
     landmark: NonNegativeFloat | None = None
+    competing: str | None = None
+    competing_time: str | None = None
+    exclude_codes: list[str] = []
+    exclude_drugs: list[str] = []
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
         timed = (self.event, self.time, self.within)
-        if not (all(timed) and not self.column) and not (self.column and not any(timed) and self.landmark is None):
+        if not (all(timed) and not self.column) and not (self.column and not any(timed)):
             raise InputError("An outcome needs either `column`, or all of `event`, `time` and `within`.")
+        if (self.column and (self.competing or self.landmark is not None)) or (
+            self.competing_time and not self.competing
+        ):
+            raise InputError("`landmark` and `competing` go with `time`, and `competing_time` with `competing`.")
         if self.above is not None and self.equals is not None:
             raise InputError("An outcome takes `above` or `equals`, not both.")
         if self.within and (self.landmark or 0) >= self.within:
@@ -35,7 +47,13 @@ class OutcomeSettings(Settings):
 
     @property
     def columns(self) -> list[str]:
-        return [name for name in (self.column, self.event, self.time) if name]
+        return [name for name in (self.column, self.event, self.time, self.competing, self.competing_time) if name]
+
+    @property
+    def excluded(self) -> dict[str, list[str]]:
+        return {
+            table: codes for table, codes in (("diagnoses", self.exclude_codes), ("drugs", self.exclude_drugs)) if codes
+        }
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,49 +62,68 @@ class Outcome:
     settings: OutcomeSettings  # with a quartile replaced by its value
     cohort: Cohort
     observed: pd.DataFrame  # by id, for everyone in the graph who is at risk: event (missing if censored), time
-    known: pd.DataFrame  # by id, for those of the cohort: event, weight (0 if censored)
+    known: pd.DataFrame  # by id, for those of the cohort: event, weight (0 if censored), time, status
 
 
 def read_outcome(cohort: Cohort, name: str, **keys: Any) -> Outcome:
     """The keys are those of an outcome in a study file."""
-    settings = OutcomeSettings(**keys)
-    values = cohort.column(settings.columns[0])
+    settings, columns = OutcomeSettings(**keys), cohort.population.columns
+    everyone = {own: columns[find_column(own, columns.columns, "The patients table")] for own in settings.columns}
+    values = everyone[settings.columns[0]]
+    for table in settings.excluded:  # a misspelt code is refused now
+        cohort.without(settings.excluded).population.codes(table)
     if settings.above is not None and values.dtype.kind not in "if":
         raise InputError(f"Outcome {name!r}: `above` needs numbers, and {values.name!r} holds none.")
     if settings.above == "upper quartile":
-        settings = settings.model_copy(update={"above": float(values.astype(float).quantile(0.75))})
-    everyone = cohort.graph.patients(settings.columns)
-    observed = (
-        _happened(everyone.iloc[:, 0], settings, name).to_frame("event").assign(time=np.nan).dropna(subset="event")
-    )
-    if settings.within is None:
-        known = observed.loc[observed.index.isin(cohort.ids), ["event"]].astype(bool).assign(weight=1.0)
-        return Outcome(name, settings, cohort, observed, known)
-
-    time = everyone.iloc[:, -1]
-    if time.dtype.kind not in "if" or (time < 0).any():
-        raise InputError(f"Outcome {name!r}: `time` must be a number that is never negative; {time.name!r} is not.")
-    observed = observed.assign(time=time.astype(float)).dropna()
-    observed = observed[observed["time"] > (-1 if settings.landmark is None else settings.landmark)]
-    own = observed[observed.index.isin(cohort.ids)]
-    event, weight = within_horizon(own["event"].to_numpy(bool), own["time"].to_numpy(), settings.within)
-    is_censored = ~observed["event"] & (observed["time"] < settings.within)
-    observed = observed.assign(
-        event=(observed["event"] & (observed["time"] <= settings.within)).mask(is_censored),
-        time=observed["time"].clip(upper=settings.within),
-    )
-    return Outcome(name, settings, cohort, observed, pd.DataFrame({"event": event, "weight": weight}, own.index))
+        settings = settings.model_copy(update={"above": float(values[cohort.is_member].astype(float).quantile(0.75))})
+    ends = _ends(_happened(values, name, settings.above, settings.equals), everyone, settings, name)
+    horizon, own = settings.within or 0, ends[ends.index.isin(cohort.ids)]
+    has_ended, weight = within_horizon(own["status"].to_numpy() != CENSORED, own["time"].to_numpy(), horizon)
+    known = own.assign(event=has_ended & (own["status"] == EVENT), weight=weight)
+    event = ((ends["status"] == EVENT) & (ends["time"] <= horizon)).astype("boolean")
+    observed = {
+        "event": event.mask((ends["status"] == CENSORED) & (ends["time"] < horizon)),
+        "time": ends["time"].clip(upper=horizon) if horizon else np.nan,
+    }
+    return Outcome(name, settings, cohort, pd.DataFrame(observed), known)
 
 
-def _happened(values: pd.Series, settings: OutcomeSettings, name: str) -> pd.Series:
-    if settings.above is not None:
-        happened = values > settings.above
-    elif settings.equals is not None:
-        text = (values.astype("Int64") if values.dtype.kind == "b" else values).astype("str")
-        happened = text.str.lower() == str(settings.equals).lower()
+def _ends(happened: pd.Series, columns: dict[str, pd.Series], settings: OutcomeSettings, name: str) -> pd.DataFrame:
+    """When and how follow-up ended, for those at risk. An outcome with no time is known at time 0."""
+    status = happened.astype(float)
+    if not settings.time:
+        return pd.DataFrame({"time": 0.0, "status": status}).dropna()
+    time = _times(columns[settings.time], name)
+    if settings.competing:
+        then = _times(columns[settings.competing_time or settings.time], name)
+        competes = _happened(columns[settings.competing], name).fillna(False).astype(bool) & (status == CENSORED)
+        competes &= then.notna() & ~(then > time)
+        time, status = time.mask(competes, then), status.mask(competes, COMPETING)
+    for kind, who in ((EVENT, "with"), (CENSORED, "without")):
+        if time[status == kind].isna().mean() > 0.5:
+            raise InputError(
+                f"Outcome {name!r}: most patients {who} the event have no {settings.time!r}, and leaving them out "
+                "would distort every risk. Give everyone the time to the event or to the end of follow-up."
+            )
+    ends = pd.DataFrame({"time": time, "status": status}).dropna()
+    return ends if settings.landmark is None else ends[ends["time"] > settings.landmark]
+
+
+def _times(values: pd.Series, name: str) -> pd.Series:
+    if values.dtype.kind not in "bif" or (values < 0).any():
+        raise InputError(f"Outcome {name!r}: a time must be a number that is never negative; {values.name!r} is not.")
+    return values.astype(float)
+
+
+def _happened(values: pd.Series, name: str, above: object = None, equals: object = None) -> pd.Series:
+    if above is not None:
+        happened = values > above
+    elif equals is not None:
+        text, wanted = values.astype("str"), str(equals).lower()
+        happened = text.str.lower() == (FLAG_WORDS.get(wanted, wanted) if values.dtype.kind == "b" else wanted)
         if not happened.any():
-            hint = suggest(str(settings.equals), text.dropna().unique())
-            raise InputError(f"Outcome {name!r}: {values.name!r} is never {settings.equals!r}. {hint}")
+            hint = suggest(str(equals), text.dropna().unique())
+            raise InputError(f"Outcome {name!r}: {values.name!r} is never {equals!r}. {hint}")
     elif values.dtype.kind == "b" or values.isna().all():
         happened = values
     else:

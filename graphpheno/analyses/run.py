@@ -1,15 +1,18 @@
 """Everything that one study found, as long tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from graphpheno.analyses.compare import AUC_COLUMNS, Comparison
-from graphpheno.analyses.features import views_of
+from graphpheno.analyses.scoring import LEAST_TO_RANK
+from graphpheno.clustering.checks.structure import Verdict
 from graphpheno.errors import InputError
 from graphpheno.loading import Audit
 from graphpheno.phenotypes import Phenotyping
+from graphpheno.phenotypes.profiling import COLUMNS, describe, overview
 from graphpheno.views import Cohort, View
 
 
@@ -21,6 +24,7 @@ class Run:
     cohort: Cohort
     phenotypings: Sequence[Phenotyping] = ()
     comparisons: Sequence[Comparison] = ()
+    verdicts: Mapping[str, Verdict] = field(default_factory=dict)  # by view
     title: str = ""
     seed: int = 0
     audit: Audit = field(default_factory=Audit)
@@ -39,23 +43,55 @@ class Run:
 
     @property
     def views(self) -> list[View]:
-        return views_of(self.phenotypings)
+        return list(dict.fromkeys(view for each in self.phenotypings for view in (*each.view.fused, each.view)))
 
     @property
     def memberships(self) -> pd.DataFrame:
         """By id: view, method, phenotype, confidence."""
-        tables = [each.members.assign(view=each.view.name, method=each.method) for each in self.phenotypings]
-        return _stacked(tables, ["id", "view", "method", "phenotype", "confidence"]).set_index("id")
+        tables = [each.members for each in self.phenotypings]
+        return self._by_method(tables, ["id", "view", "method", "phenotype", "confidence"]).set_index("id")
 
     @property
     def phenotypes(self) -> pd.DataFrame:
-        tables = [each.phenotypes.assign(view=each.view.name, method=each.method) for each in self.phenotypings]
-        return _stacked(tables, ["view", "method", "phenotype", "name", "size"])
+        tables = [each.phenotypes.assign(note=each.failure or None) for each in self.phenotypings]
+        return self._by_method(tables, ["view", "method", "phenotype", "name", "size", "stability", "note"])
+
+    @property
+    def profiles(self) -> pd.DataFrame:
+        return self._by_method([each.profile for each in self.phenotypings], ["view", "method", "phenotype", *COLUMNS])
+
+    @property
+    def methods(self) -> pd.DataFrame:
+        """A row for each view and method."""
+        rows = [{"view": each.view.name, "method": each.method, **each.facts} for each in self.phenotypings]
+        return pd.DataFrame(rows, columns=None if rows else ["view", "method"]).round(4)
+
+    @property
+    def choices(self) -> pd.DataFrame:
+        """The curves by which methods chose their numbers of clusters."""
+        return self._by_method([each.curve.to_frame() for each in self.phenotypings], ["view", "method", "at", "value"])
+
+    @property
+    def cohort_table(self) -> pd.DataFrame:
+        """Each view's numbers and commonest codes, over the patients who have the view."""
+        everyone = np.zeros(len(self.cohort.ids), dtype=int)
+        tables = [overview(describe(view, everyone)).assign(view=view.name) for view in self.views if not view.fused]
+        return _stacked(tables, ["view", *COLUMNS[:-2]])
 
     @property
     def auc(self) -> pd.DataFrame:
-        tables = [each.auc.assign(outcome=each.outcome.name) for each in self.comparisons]
-        return _stacked(tables, ["outcome", "features", *AUC_COLUMNS])
+        return self.by_outcome("auc").reindex(
+            columns=None if self.comparisons else ["outcome", "features", *AUC_COLUMNS]
+        )
+
+    @property
+    def auc_by_method(self) -> pd.DataFrame:
+        """Outcomes x features, and the median over the outcomes with enough events to rank."""
+        auc = self.auc
+        table = auc.pivot(index="outcome", columns="features", values="auc").astype(float)
+        table = table.reindex(index=auc["outcome"].unique(), columns=auc["features"].unique())
+        ranked = table[table.index.isin(auc.loc[auc["events"] >= LEAST_TO_RANK, "outcome"])]
+        return pd.concat([table, ranked.median().to_frame("median").T]).rename_axis("outcome").round(4)
 
     @property
     def risks(self) -> pd.DataFrame:
@@ -66,6 +102,18 @@ class Run:
             for model in each.risks.columns[:1]
         ]
         return _stacked(tables, ["id", "outcome", "probability", "model"]).set_index("id")
+
+    def by_outcome(self, table: str) -> pd.DataFrame:
+        """One of the comparisons' tables, such as "differences" or "rates", for all outcomes."""
+        tables = {each.outcome.name: getattr(each, table) for each in self.comparisons}
+        if not tables:
+            return pd.DataFrame(columns=["outcome"])
+        stacked = pd.concat(tables, names=["outcome"])
+        return stacked.reset_index([name for name in stacked.index.names if name]).reset_index(drop=True)
+
+    def _by_method(self, tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+        pairs = zip(tables, self.phenotypings, strict=True)
+        return _stacked([table.assign(view=each.view.name, method=each.method) for table, each in pairs], columns)
 
 
 def _stacked(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:

@@ -1,13 +1,13 @@
 """Store a run in the graph, in place of an earlier one of the same name."""
 
 import json
-from dataclasses import asdict
 from importlib.metadata import version
 
 import pandas as pd
 import pyarrow as pa
 
 from graphpheno.analyses.compare import Comparison
+from graphpheno.analyses.models import Models
 from graphpheno.analyses.run import Run
 from graphpheno.errors import GraphError
 from graphpheno.fingerprint import fingerprint
@@ -16,6 +16,7 @@ from graphpheno.graph.graph import Graph, Writer
 from graphpheno.graph.schema import KEY, Kind, key_of
 from graphpheno.graph.store import Where
 from graphpheno.phenotypes import Phenotyping
+from graphpheno.phenotypes.profiling import distinctive
 from graphpheno.progress import step
 from graphpheno.similarity import similar_rows
 from graphpheno.views import View
@@ -31,6 +32,21 @@ def save_run(graph: Graph, run: Run) -> None:
     stored = {
         row[KEY]: row["fingerprint"] for kind in (schema.VIEW, schema.OUTCOME) for row in graph.read(kind).to_pylist()
     }
+    views = {view: _edges_of(run, view) for view in run.views}
+    outcomes = {each: fingerprint(each.outcome.observed.reset_index()) for each in run.comparisons}
+    graph.check_deletable(
+        [
+            (schema.SIMILAR_TO, {"view": view.name})
+            for view, (_, content) in views.items()
+            if content != stored.get(view.name)
+        ]
+        + [
+            (schema.OBSERVED, {"target": _outcome_key(each)})
+            for each, content in outcomes.items()
+            if content != stored.get(_outcome_key(each))
+        ]
+    )
+    models = Models.of(run)
     with step("Storing the run"), graph.writing(f"run {run.name}", _superseded(graph, run)) as writer:
         writer.put(
             schema.RUN,
@@ -41,12 +57,14 @@ def save_run(graph: Graph, run: Run) -> None:
             versions=json.dumps({package: version(package) for package in PACKAGES}),
             fingerprint=run.cohort.fingerprint,
         )
-        for view in run.views:
-            _save_view(writer, run, view, stored.get(view.name))
+        for view, (neighbours, content) in views.items():
+            _save_view(writer, run, view, neighbours, content, stored.get(view.name))
         for phenotyping in run.phenotypings:
-            _save_phenotyping(writer, run.name, phenotyping)
-        for comparison in run.comparisons:
-            _save_comparison(writer, run, comparison, stored.get(_outcome_key(comparison)))
+            if not phenotyping.failure:
+                _save_phenotyping(writer, run.name, phenotyping)
+        for comparison, content in outcomes.items():
+            _save_comparison(writer, run, comparison, content, stored.get(_outcome_key(comparison)))
+        models.write(writer, run.name)
 
 
 def _superseded(graph: Graph, run: Run) -> list[tuple[Kind, Where]]:
@@ -70,74 +88,72 @@ def _superseded(graph: Graph, run: Run) -> list[tuple[Kind, Where]]:
 def _parameters(run: Run) -> dict[str, object]:
     return {
         "title": run.title,
-        "cohort": run.cohort.settings.given(),
+        "cohort": run.cohort.population.settings.given(),
         "flow": run.cohort.flow.to_dict(),
         "views": {view.name: view.definition for view in run.views},
+        "failed": {f"{each.method} on {each.view.name}": each.failure for each in run.phenotypings if each.failure},
         "prediction": {
             each.outcome.name: {**each.settings.model_dump(), "seed": each.seed} for each in run.comparisons
         },
     }
 
 
-def _save_view(writer: Writer, run: Run, view: View, stored: str | None) -> None:
-    wishes = [each.estimator.get_params().get("neighbours") for each in run.phenotypings if each.view is view]
-    neighbours = next(filter(None, wishes), NEIGHBOURS)
-    content = fingerprint(view.fingerprint, neighbours)
+def _edges_of(run: Run, view: View) -> tuple[int, str]:
+    """How many SIMILAR_TO edges each patient gets, and a fingerprint of them all."""
+    wishes = [each.estimator.get_params().get("neighbours") for each in run.phenotypings if view in each.view.parts]
+    neighbours = next(filter(None, wishes), NEIGHBOURS) if len(view.features) else 0
+    return neighbours, fingerprint(view.fingerprint, neighbours)
+
+
+def _save_view(writer: Writer, run: Run, view: View, neighbours: int, content: str, stored: str | None) -> None:
     if content != stored:
         # The fingerprint goes first and comes back last, so that half the edges never pass for all.
         writer.put(schema.VIEW, view.name, name=view.name, fingerprint=None)
         writer.delete(schema.SIMILAR_TO, view=view.name)
-        rows, others, scores = similar_rows(view.network(neighbours))
-        ids = pa.array(view.ids)
-        edges = {
-            "source": ids.take(rows),
-            "target": ids.take(others),
-            "view": pa.repeat(view.name, len(rows)),
-            "score": scores,
-        }
-        writer.write(schema.SIMILAR_TO, pa.table(edges))
+    if content != stored and neighbours:
+        (rows, others, scores), ids = similar_rows(view.network(neighbours)), pa.array(view.ids)
+        ends = {"source": ids.take(rows), "target": ids.take(others)}
+        writer.write(schema.SIMILAR_TO, pa.table({**ends, "view": pa.repeat(view.name, len(rows)), "score": scores}))
     writer.put(
         schema.VIEW, view.name, definition=json.dumps(view.definition), neighbours=neighbours, fingerprint=content
     )
-    writer.write(schema.USED, pd.DataFrame({"source": [run.name], "target": view.name, "fingerprint": content}))
+    verdict = run.verdicts[view.name].verdict if view.name in run.verdicts else None
+    writer.write(
+        schema.USED,
+        pd.DataFrame({"source": [run.name], "target": view.name, "fingerprint": content, "verdict": verdict}),
+    )
 
 
 def _save_phenotyping(writer: Writer, run: str, phenotyping: Phenotyping) -> None:
-    view, estimator, members = phenotyping.view, phenotyping.estimator, phenotyping.members
-    fit = {"run": run, "view": view.name, "method": phenotyping.method}
+    members, fit = phenotyping.members, {"run": run, "view": phenotyping.view.name, "method": phenotyping.method}
     keys = {label: key_of(*fit.values(), label) for label in phenotyping.phenotypes.index}
     writer.write(schema.PHENOTYPE, phenotyping.phenotypes.reset_index().assign(**fit, **{KEY: list(keys.values())}))
     writer.write(schema.FOUND_BY, pd.DataFrame({"source": list(keys.values()), "target": run}))
     links = {"source": members.index, "target": members["phenotype"].map(keys), "confidence": members["confidence"]}
     writer.write(schema.MEMBER_OF, pd.DataFrame(links))
-    arrays = {
-        "features": view.features["name"].tolist(),
-        "scales": list(map(asdict, view.scales)),
-        **estimator.arrays(),
-    }
-    writer.put(
-        schema.MODEL,
-        key_of(*fit.values()),
-        **fit,
-        name=f"{phenotyping.method} on {view.name}",
-        parameters=json.dumps({"name": estimator.name, **estimator.get_params()}, default=lambda value: value.tolist()),
-        arrays=json.dumps(arrays),
-        modularity=phenotyping.modularity,
-    )
-    writer.write(schema.FITTED_BY, pd.DataFrame({"source": [key_of(*fit.values())], "target": run}))
+    for part in phenotyping.view.parts:
+        if table := part.definition.get("codes"):
+            top = distinctive(phenotyping.described[phenotyping.described["part"] == part.name])
+            links = {
+                "source": top["phenotype"].map(keys),
+                "target": top["key"],
+                "prevalence": top["value"],
+                "lift": top["lift"],
+            }
+            writer.write(schema.ENRICHED_FOR[table], pd.DataFrame(links))
 
 
-def _save_comparison(writer: Writer, run: Run, comparison: Comparison, stored: str | None) -> None:
+def _save_comparison(writer: Writer, run: Run, comparison: Comparison, content: str, stored: str | None) -> None:
     outcome, key = comparison.outcome, _outcome_key(comparison)
-    observed = outcome.observed.reset_index(names="source").assign(target=key)
-    if (content := fingerprint(observed)) != stored:
+    if content != stored:
         writer.put(
             schema.OUTCOME, key, name=outcome.name, definition=json.dumps(outcome.settings.given()), fingerprint=None
         )
         writer.delete(schema.OBSERVED, target=key)
-        writer.write(schema.OBSERVED, observed)
+        writer.write(schema.OBSERVED, outcome.observed.reset_index(names="source").assign(target=key))
         writer.put(schema.OUTCOME, key, fingerprint=content)
-    writer.write(schema.SCORED, comparison.auc.reset_index().assign(source=run.name, target=key))
+    scores = comparison.auc.reset_index()[list(schema.SCORED.properties)]
+    writer.write(schema.SCORED, scores.assign(source=run.name, target=key))
     risks = run.risks.reset_index(names="source")
     writer.write(schema.AT_RISK_OF, risks[risks.pop("outcome") == outcome.name].assign(target=key, run=run.name))
 

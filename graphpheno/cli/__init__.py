@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
+import io
 import sys
 import warnings
 
@@ -9,6 +10,8 @@ from graphpheno.errors import GraphphenoError
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a letter must not end the run
     try:
         app()
     except (GraphphenoError, OSError) as error:

@@ -1,4 +1,4 @@
-"""demo, run, load, query and copy."""
+"""demo, run, assign, load, query and copy."""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -42,7 +42,7 @@ def run(
     study: StudyFile,
     out: Annotated[Path, Option(help="The folder for the results.")],
     graph: Annotated[str | None, Option(help=f"{GRAPH} By default, a file in the results.")] = None,
-    seed: Annotated[int | None, Option(min=0, help="In place of the study's.")] = None,
+    seed: Annotated[int | None, Option(min=0, max=2**31 - 1, help="In place of the study's.")] = None,
     replace: Replace = False,
 ) -> None:
     """Load a study's tables, find phenotypes and score outcomes."""
@@ -51,6 +51,20 @@ def run(
     print(graphpheno.summary(results))
     print(f"\nTables:  {out / 'shareable'}, and for each patient {out / 'private'}")
     print(f"Graph:   {results.cohort.graph.location}")
+
+
+@app.command()
+def assign(
+    results: Annotated[Path, Argument(metavar="DIR", help="The folder of a run's results.")],
+    study: Annotated[Path, Argument(help="A study file that names the new patients' tables.")],
+    out: Annotated[Path, Option(help="The CSV file to write.")],
+    graph: Annotated[str | None, Option(help="Where the run's graph is now, if it has moved.")] = None,
+) -> None:
+    """Give new patients the phenotypes and risks of a run."""
+    with graphpheno.open(graph) if graph else nullcontext() as chosen:
+        assignment = graphpheno.assign_study(results, study, graph=chosen)
+    assignment.write(out)
+    print(f"{assignment.audit}\n{assignment}.\nTable: {out}")
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """A connection to a Neo4j server, whose failures come as graphpheno's errors."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -42,6 +43,8 @@ class Bolt:
         """Log in as the environment says, or else with the password of the local server at `uri`."""
         if "@" in uri:
             raise GraphError("Take the login out of the URI, and set NEO4J_USERNAME and NEO4J_PASSWORD.")
+        if not re.match(r"(bolt|neo4j)(\+s|\+ssc)?://", uri):
+            raise GraphError(f"{uri} is not the address of Neo4j's Bolt port, such as neo4j://host:7687.")
         try:
             address = urlsplit(uri)
             local = LocalServer.listening_at(address.hostname, address.port)
@@ -61,7 +64,7 @@ class Bolt:
         with self._session(write) as session:
             try:
                 result = session.run(cypher, dict(parameters))
-            except (TypeError, ValueError) as error:
+            except (TypeError, ValueError, OverflowError) as error:
                 raise GraphError(f"The query cannot be sent: {error}") from error
             rows = [[_plain(value) for value in record] for record in result]
             table = pd.DataFrame(rows, columns=result.keys(), dtype=object)

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from graphpheno.errors import GraphError
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship, touching
-from graphpheno.graph.store import Where
+from graphpheno.graph.store import Where, as_lists
 
 if TYPE_CHECKING:
     from graphpheno.graph.local.mirror import Mirror
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 PREFIX = "graphpheno_"  # keeps our tables apart from any that the file's owner has
 LOCK_WAIT_SECONDS = 10
+MIRROR_SUFFIX = ".neo4j"
 
 
 class EmbeddedStore:
@@ -32,14 +33,16 @@ class EmbeddedStore:
         self._connection: duckdb.DuckDBPyConnection | None = None
 
     def read(self, kind: Kind, columns: pa.Schema, where: Where) -> pa.Table:
-        if not self.path.exists():
+        if not self._connection and not self.path.exists():
             return columns.empty_table()
         with self._connected(read_only=True) as database:
             stored = _stored_columns(database, kind)
             if not stored or not stored.keys() >= where.keys():
                 return columns.empty_table()
             chosen = ", ".join(_quote(name) if name in stored else "NULL" for name in columns.names)
-            rows = database.sql(f"SELECT {chosen} FROM {_selection(kind, where)}", params=list(where.values()))
+            rows = database.sql(
+                f"SELECT {chosen} FROM {_selection(kind, where)}", params=list(as_lists(where).values())
+            )
             return rows.to_arrow_table().rename_columns(columns.names).cast(columns)
 
     def upsert(self, kind: Node, table: pa.Table) -> None:
@@ -58,14 +61,14 @@ class EmbeddedStore:
         with self._connected(read_only=False) as database:
             if not _stored_columns(database, kind):
                 return
-            selection, values = _selection(kind, where), list(where.values())
+            selection, values = _selection(kind, where), list(as_lists(where).values())
             for link, end in touching(kind) if isinstance(kind, Node) else []:
                 if _stored_columns(database, link):
                     ends = f"SELECT {KEY} FROM {selection}"
                     database.execute(f"DELETE FROM {_table(link)} WHERE {end} IN ({ends})", values)
             database.execute(f"DELETE FROM {selection}" if where else f"DROP TABLE {_table(kind)}", values)
 
-    def foreign_relationship(self, kind: Node, where: Where) -> None:
+    def foreign(self, kind: Kind, where: Where) -> None:
         """Cypher cannot write to an embedded graph, so there is none."""
 
     @contextmanager
@@ -78,6 +81,8 @@ class EmbeddedStore:
             database.begin()
             yield
             database.commit()  # closing without it rolls back
+        if self.path.with_name(self.path.name + MIRROR_SUFFIX).exists():
+            self._mirror.discard()  # it may hold patients who are gone now
 
     def query(self, cypher: str, parameters: Mapping[str, object], write: bool) -> pd.DataFrame:
         return self._mirror.query(cypher, parameters, write)
@@ -90,7 +95,7 @@ class EmbeddedStore:
     def _mirror(self) -> "Mirror":
         from graphpheno.graph.local.mirror import Mirror  # the Neo4j driver is slow to import
 
-        return Mirror(self, self.path)
+        return Mirror(self, self.path.with_name(self.path.name + MIRROR_SUFFIX))
 
     @contextmanager
     def _receiving(self, kind: Kind, table: pa.Table) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -132,6 +137,18 @@ class EmbeddedStore:
                 time.sleep(0.1)
 
 
+class MemoryStore(EmbeddedStore):
+    """For tables that are only passing through, and must leave nothing on disk."""
+
+    def __init__(self) -> None:
+        self.location = "The study's data"
+        self._connection = duckdb.connect(config={**OFFLINE, "temp_directory": ""})
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        yield
+
+
 def _stored_columns(database: duckdb.DuckDBPyConnection, kind: Kind) -> dict[str, str]:
     try:
         table = database.table(_table(kind))
@@ -141,7 +158,7 @@ def _stored_columns(database: duckdb.DuckDBPyConnection, kind: Kind) -> dict[str
 
 
 def _selection(kind: Kind, where: Where) -> str:
-    return f"{_table(kind)} WHERE {' AND '.join([f'{_quote(name)} = ?' for name in where] or ['true'])}"
+    return f"{_table(kind)} WHERE {' AND '.join([f'{_quote(name)} IN (SELECT unnest(?::TEXT[]))' for name in where] or ['true'])}"
 
 
 def _table(kind: Kind) -> str:

@@ -1,6 +1,7 @@
 """The one API through which everything is written, read and queried."""
 
 import os
+import re
 import uuid
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +16,7 @@ from graphpheno.errors import GraphError
 from graphpheno.fingerprint import fingerprint
 from graphpheno.graph import schema
 from graphpheno.graph.columns import Column, columns_from_json, find_column
-from graphpheno.graph.embedded import EmbeddedStore
+from graphpheno.graph.embedded import EmbeddedStore, MemoryStore
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship
 from graphpheno.graph.store import Store, Where
 
@@ -98,15 +99,19 @@ class Graph:
         nodes: list[tuple[Kind, Where]] = [(kind, {}) for kind in schema.NODES if kind is not schema.UNFINISHED]
         return nodes + [(schema.UNFINISHED, {KEY: name}) for name in self.unfinished() if name != LOADING]
 
+    def check_deletable(self, selections: Sequence[tuple[Kind, Where]]) -> None:
+        for kind, where in selections:
+            if foreign := self._store.foreign(kind, where):
+                what = f"{kind.label} nodes" if isinstance(kind, Node) else f"{kind.type} relationships"
+                raise GraphError(
+                    f"{what} in {self.location} have {foreign}, which graphpheno did not write and would delete "
+                    "with them. Remove that first, or use another graph or another name for the run."
+                )
+
     @contextmanager
     def writing(self, name: str, clear: Sequence[tuple[Kind, Where]] = ()) -> Iterator["Writer"]:
         """Delete what `clear` selects, then write. Until the block ends, `name` is marked as unfinished."""
-        for kind, where in clear:
-            if isinstance(kind, Node) and (foreign := self._store.foreign_relationship(kind, where)):
-                raise GraphError(
-                    f"{kind.label} nodes in {self.location} have {foreign} relationships that graphpheno did "
-                    "not write, and replacing the nodes would lose them. Delete those, or use another graph."
-                )
+        self.check_deletable(clear)
         with self._store.transaction():
             writer = Writer(self._store)
             writer.put(schema.UNFINISHED, name, name=name)
@@ -143,6 +148,10 @@ class Writer:
         self._store.delete(kind, where)
 
 
+def in_memory() -> Graph:
+    return Graph(MemoryStore())
+
+
 def open(location: str | os.PathLike[str]) -> Graph:
     """The graph at a Neo4j URI, or in a DuckDB file, which the first write creates."""
     if "://" in str(location):
@@ -150,6 +159,8 @@ def open(location: str | os.PathLike[str]) -> Graph:
         from graphpheno.graph.neo4j import Neo4jStore
 
         graph = Graph(Neo4jStore(Bolt.to(str(location))))
+    elif re.fullmatch(r"[\w.-]+:\d+|localhost", str(location)):
+        raise GraphError(f"{location} looks like a server. Write it as a URI: bolt://{location}")
     else:
         graph = Graph(EmbeddedStore(Path(location)))
     if (version := graph.dataset().get("format") or 0) > schema.FORMAT_VERSION:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from graphpheno.errors import GraphError
 from graphpheno.graph.bolt import Bolt
 from graphpheno.graph.schema import INDEXES, KEY, NODES, Kind, Node, Relationship, touching
-from graphpheno.graph.store import Where
+from graphpheno.graph.store import Where, as_lists
 
 NODES_A_PAGE = 20_000
 ROWS_A_WRITE = 50_000
@@ -30,7 +30,7 @@ class Neo4jStore:
         cypher = f"{_page(kind, where)} WITH collect(x) AS found RETURN {lists}"
         pages = [columns.empty_table()]
         for low, high in self._pages(kind):
-            [values] = self._bolt.run(cypher, low=low, high=high, where=dict(where), columns=columns.names)
+            [values] = self._bolt.run(cypher, low=low, high=high, where=as_lists(where), columns=columns.names)
             pages.append(pa.table(list(map(self._array, values, columns)), schema=columns))
         return pa.concat_tables(pages)
 
@@ -62,25 +62,33 @@ class Neo4jStore:
         if isinstance(kind, Relationship):
             self._delete_pages(kind, _page(kind, where), where)
             return
-        if not self._bolt.run(f"{_match(kind, where)} RETURN 1 LIMIT 1", where=dict(where)):
+        if not self._bolt.run(f"{_match(kind, where)} RETURN 1 LIMIT 1", where=as_lists(where)):
             return
         for link, end in touching(kind):
             node = "a" if end == "source" else "b"
-            conditions = "".join(f" AND {node}.{name} = $where.{name}" for name in where)
+            conditions = "".join(f" AND {node}.{name} IN $where.{name}" for name in where)
             self._delete_pages(link, _page(link, {}) + conditions, where)
         self._delete_pages(kind, _page(kind, where), where)
 
-    def foreign_relationship(self, kind: Node, where: Where) -> str | None:
-        ours = [
-            f"(r:{link.type} AND a:{link.source.label} AND b:{link.target.label} AND {_is_ours(link, 'r')})"
-            for link, _ in touching(kind)
-        ]
-        found = self._bolt.run(
-            f"{_match(kind, where)} MATCH (x)-[r]-() WITH r, startNode(r) AS a, endNode(r) AS b "
-            f"WHERE NOT ({' OR '.join(ours) or 'false'}) RETURN type(r) LIMIT 1",
-            where=dict(where),
-        )
-        return found[0][0] if found else None
+    def foreign(self, kind: Kind, where: Where) -> str | None:
+        searches = []
+        if isinstance(kind, Node):
+            ours = [
+                f"(r:{link.type} AND a:{link.source.label} AND b:{link.target.label} AND {_is_ours(link, 'r')})"
+                for link, _ in touching(kind)
+            ]
+            searches.append(
+                "MATCH (x)-[r]-() WITH r, startNode(r) AS a, endNode(r) AS b "
+                f"WHERE NOT ({' OR '.join(ours) or 'false'}) RETURN type(r) + ' relationships'"
+            )
+        if where or isinstance(kind, Relationship):  # all the nodes of a label go only when the user says "replace"
+            searches.append("UNWIND keys(x) AS name WITH name WHERE NOT name IN $own RETURN 'the property ' + name")
+        for search in searches:
+            if found := self._bolt.run(
+                f"{_match(kind, where)} {search} LIMIT 1", where=as_lists(where), own=list(kind.columns)
+            ):
+                return found[0][0]
+        return None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -123,7 +131,7 @@ class Neo4jStore:
 
     def _delete_pages(self, kind: Kind, page: str, where: Where) -> None:
         for low, high in self._pages(kind, NODES_A_PAGE // 4):
-            self._bolt.run(f"{page} DELETE x", write=True, low=low, high=high, where=dict(where))
+            self._bolt.run(f"{page} DELETE x", write=True, low=low, high=high, where=as_lists(where))
 
     def _array(self, values: list, column: pa.Field) -> pa.Array:
         try:
@@ -143,7 +151,7 @@ def _match(kind: Kind, where: Where) -> str:
     else:
         pattern = f"(a:{kind.source.label})-[x:{kind.type}]->(b:{kind.target.label})"
         cypher = f"MATCH {pattern} WHERE {_is_ours(kind, 'x')}"
-    return cypher + "".join(f" AND {_value(kind, name, repr(name))} = $where.{name}" for name in where)
+    return cypher + "".join(f" AND {_value(kind, name, repr(name))} IN $where.{name}" for name in where)
 
 
 def _page(kind: Kind, where: Where) -> str:

@@ -58,7 +58,7 @@ SOURCE = Node("Source", {"name": TEXT, "rows": WHOLE, "fingerprint": TEXT})
 UNFINISHED = Node("Unfinished", {"name": TEXT})
 
 # What was loaded. A patient also has the user's columns, which DATASET lists.
-PATIENT = Node("Patient", {"id": TEXT, "name": TEXT, "nutrition_days": WHOLES})
+PATIENT = Node("Patient", {"id": TEXT, "name": TEXT, "person": TEXT, "time_zero": DATE, "nutrition_days": WHOLES})
 DIAGNOSIS = Node("Diagnosis", {"name": TEXT, "system": TEXT, "code": TEXT, "level": TEXT})
 DRUG = Node("Drug", {"name": TEXT, "system": TEXT, "code": TEXT, "level": WHOLE})
 NUTRIENT = Node("Nutrient", {"name": TEXT})
@@ -76,16 +76,21 @@ RUN = Node("Run", {"name": TEXT, "parameters": JSON, "seed": WHOLE, "versions": 
 VIEW = Node("View", {"name": TEXT, "definition": JSON, "neighbours": WHOLE, "fingerprint": TEXT})
 OUTCOME = Node("Outcome", {"name": TEXT, "definition": JSON, "fingerprint": TEXT})
 _FIT = {"name": TEXT, "run": TEXT, "view": TEXT, "method": TEXT}
-PHENOTYPE = Node("Phenotype", {**_FIT, "phenotype": TEXT, "size": WHOLE})
-MODEL = Node("Model", {**_FIT, "parameters": JSON, "arrays": JSON, "modularity": NUMBER})
+PHENOTYPE = Node("Phenotype", {**_FIT, "phenotype": TEXT, "size": WHOLE, "stability": NUMBER})
+MODEL = Node(
+    "Model", {**_FIT, "kind": TEXT, "position": WHOLE, "parameters": JSON, "arrays": TEXT, "modularity": NUMBER}
+)
 SIMILAR_TO = Relationship(PATIENT, "SIMILAR_TO", PATIENT, {"view": TEXT, "score": NUMBER}, marked_by="view")
 OBSERVED = Relationship(PATIENT, "OBSERVED", OUTCOME, {"event": FLAG, "time": NUMBER})
 MEMBER_OF = Relationship(PATIENT, "MEMBER_OF", PHENOTYPE, {"confidence": NUMBER})
+ENRICHED_FOR_DIAGNOSIS = Relationship(PHENOTYPE, "ENRICHED_FOR", DIAGNOSIS, {"prevalence": NUMBER, "lift": NUMBER})
+ENRICHED_FOR_DRUG = Relationship(PHENOTYPE, "ENRICHED_FOR", DRUG, {"prevalence": NUMBER, "lift": NUMBER})
+ENRICHED_FOR = {"diagnoses": ENRICHED_FOR_DIAGNOSIS, "drugs": ENRICHED_FOR_DRUG}
 FOUND_BY = Relationship(PHENOTYPE, "FOUND_BY", RUN)
 FITTED_BY = Relationship(MODEL, "FITTED_BY", RUN)
-USED = Relationship(RUN, "USED", VIEW, {"fingerprint": TEXT})
+USED = Relationship(RUN, "USED", VIEW, {"fingerprint": TEXT, "verdict": TEXT})
 _AUC = {"features": TEXT, "auc": NUMBER, "low": NUMBER, "high": NUMBER, "n": WHOLE, "events": WHOLE}
-SCORED = Relationship(RUN, "SCORED", OUTCOME, {**_AUC, "note": TEXT})
+SCORED = Relationship(RUN, "SCORED", OUTCOME, {**_AUC, "brier": NUMBER, "note": TEXT})
 AT_RISK_OF = Relationship(
     PATIENT, "AT_RISK_OF", OUTCOME, {"run": TEXT, "model": TEXT, "probability": NUMBER}, marked_by="run"
 )
@@ -95,7 +100,7 @@ RELATIONSHIPS = tuple(kind for kind in list(globals().values()) if isinstance(ki
 KINDS: tuple[Kind, ...] = (*NODES, *RELATIONSHIPS)
 
 INDEXES = ((PATIENT, "id"), (DIAGNOSIS, "code"), (DRUG, "code"))  # what analysts look nodes up by
-RESERVED_PATIENT_PROPERTIES = frozenset({*PATIENT.columns, "person", "time_zero"})
+RESERVED_PATIENT_PROPERTIES = frozenset(PATIENT.columns)
 
 
 def key_of(*parts: str) -> str:

@@ -9,8 +9,12 @@ import pyarrow as pa
 
 from graphpheno.graph.schema import Kind, Node, Relationship
 
-Where = Mapping[str, str]
-"""Columns and the text that each must equal. Empty, it selects everything."""
+Where = Mapping[str, str | list[str]]
+"""Columns, and the text that each must equal or be among. Empty, it selects everything."""
+
+
+def as_lists(where: Where) -> dict[str, list[str]]:
+    return {name: [value] if isinstance(value, str) else value for name, value in where.items()}
 
 
 class Store(Protocol):
@@ -28,8 +32,8 @@ class Store(Protocol):
     def delete(self, kind: Kind, where: Where) -> None:
         """Delete relationships, or nodes with the relationships that we gave them."""
 
-    def foreign_relationship(self, kind: Node, where: Where) -> str | None:
-        """The type of a relationship, not written by us, that deleting those nodes would take with it."""
+    def foreign(self, kind: Kind, where: Where) -> str | None:
+        """A relationship or a property, not written by us, that deleting those would take with it."""
 
     def transaction(self) -> AbstractContextManager[None]:
         """Encloses every write. Where the database can, it makes them one atomic change."""

@@ -13,7 +13,7 @@ from graphpheno.loading.table import TextTable
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?", "."})
 FLAGS = dict.fromkeys(("y", "yes", "true", "t", "1"), True) | dict.fromkeys(("n", "no", "false", "f", "0"), False)
 CODE_LIKE = r"0\d+|\d{19,}"  # as numbers these would lose digits
-TOTALS = r"(?i)(grand |sub ?)?totals?:?|sum:?"
+TOTALS = r"(?i)((grand |sub ?)?totals?|sum|mean|median|average|count):?|\(\d+ rows?( affected)?\)"
 
 Kind = Literal["flag", "number", "date", "category"]
 
@@ -63,11 +63,13 @@ def read_ids(table: TextTable, name: str) -> pd.Series:
         table.refuse(ids[is_empty], "is no id. Fill it in, or remove the row.")
     if (is_total := ids.str.fullmatch(TOTALS)).any():
         table.refuse(ids[is_total], "looks like a row of totals. Remove it.")
+    if (is_header := ids == ids.name).any():
+        table.refuse(ids[is_header], "repeats the header. Remove that row.")
     return as_labels(ids)
 
 
 def _parse_flags(cells: pd.Series, table: TextTable) -> pd.Series:
-    flags = cells.str.lower().map(FLAGS)
+    flags = as_labels(cells).str.lower().map(FLAGS)
     if flags.isna().any():
         table.refuse(cells[flags.isna()], "is neither yes nor no.")
     return flags.astype("boolean")

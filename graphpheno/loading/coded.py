@@ -1,6 +1,5 @@
 """Tables of diagnoses or drugs, long or wide, as one row for each distinct event."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +14,6 @@ from graphpheno.loading.patients import known_patients
 from graphpheno.loading.sources import Coded, Diagnoses
 from graphpheno.loading.table import TextTable
 
-BETWEEN_CODES = re.compile(r"\s*[;|\n]\s*|,\s+|,(?=[A-Za-z]|\d{3})")  # but 250,00 is one code
 NO_CODE = MISSING_WORDS | {"none", "-"}
 
 
@@ -73,7 +71,7 @@ def _find_codes(
 
     readings = []
     for spelling, text in enumerate(spellings.tolist()):
-        parts = [part for part in BETWEEN_CODES.split(text) if part.lower() not in NO_CODE]
+        parts = [part for part in system.split(text) if part.lower() not in NO_CODE]
         try:
             codes = [system.normalise(part) for part in parts]
         except InputError as error:

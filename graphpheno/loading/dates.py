@@ -1,7 +1,10 @@
 """Dates as people write them. The column must prove whether the day or the month comes first."""
 
+import re
+
 import pandas as pd
 
+from graphpheno.errors import InputError
 from graphpheno.loading.table import TextTable
 
 TIME = r"[ T:]\d{1,2}:\d\d.*$"
@@ -16,10 +19,13 @@ def is_date(cells: pd.Series) -> pd.Series:
 def parse_dates(cells: pd.Series, table: TextTable) -> pd.Series:
     """The days of filled cells, without the time of day."""
     if given := table.source.date_format:
-        text, formats = cells if "%H" in given or "%I" in given else _without_time(cells), [given, FORMATS[0]]
+        text, formats = _without_time(cells), [re.sub(r"[ T:]?%[HI].*", "", given), FORMATS[0]]
     else:
         text, formats = _dashed(cells), FORMATS
-    readings = [pd.to_datetime(text, format=form, errors="coerce").dt.normalize() for form in formats]
+    try:
+        readings = [_read(text, form) for form in formats]
+    except ValueError as error:
+        raise InputError(f"{table.label}: `date_format` {given!r} cannot be used. {error}") from error
     best = max(readings, key=lambda reading: reading.count())
     if best.isna().any():
         table.refuse(
@@ -32,6 +38,13 @@ def parse_dates(cells: pd.Series, table: TextTable) -> pd.Series:
                 'could have the day or the month first. Set `date_format` to "%d/%m/%Y" or "%m/%d/%Y".',
             )
     return best.astype("datetime64[ms]")
+
+
+def _read(text: pd.Series, form: str) -> pd.Series:
+    days = pd.to_datetime(text, format=form, errors="coerce").dt.normalize()
+    if "%y" in form:  # a year of two digits is never in the future
+        days = days.mask(days.dt.year > pd.Timestamp.today().year, days - pd.DateOffset(years=100))
+    return days
 
 
 def _without_time(cells: pd.Series) -> pd.Series:

@@ -6,12 +6,12 @@ from graphpheno.errors import GraphError
 from graphpheno.graph import schema
 from graphpheno.graph.columns import columns_to_json
 from graphpheno.graph.graph import LOADING, Graph, Writer
-from graphpheno.graph.schema import KEY, Kind
+from graphpheno.graph.schema import KEY, Kind, Node, Relationship
 from graphpheno.graph.store import Where
 from graphpheno.loading.audit import Audit
 from graphpheno.loading.patients import stored_columns
 from graphpheno.loading.sources import Diagnoses, Drugs, Nutrition, Patients
-from graphpheno.loading.staging import Staged, stage
+from graphpheno.loading.staging import Part, Staged, stage
 from graphpheno.progress import step
 
 NODES_OF = {"diagnoses": schema.DIAGNOSIS, "drugs": schema.DRUG, "nutrition": schema.NUTRIENT}
@@ -48,8 +48,14 @@ def store(graph: Graph, staged: Staged, *, replace: bool = False) -> None:
     if not changed and not held.keys() & dropped and LOADING not in graph.unfinished():
         return
     # A table's record goes first and comes back last, so that half a table never passes for a whole one.
-    clear: list[tuple[Kind, Where]] = [(schema.SOURCE, {KEY: name}) for name in changed + dropped]
-    clear += [(NODES_OF[name], {}) for name in changed + dropped if name in NODES_OF]
+    clear: list[tuple[Kind, Where]] = [(schema.SOURCE, {KEY: changed + dropped})]
+    clear += [(NODES_OF[name], {}) for name in dropped]
+    clear += [
+        each
+        for name in changed
+        if name in NODES_OF and not is_fresh
+        for each in _outdated(graph, staged.parts[name], NODES_OF[name])
+    ]
     columns = stored_columns(staged.patients)
     stale = {} if is_fresh else {c.property: c.arrow_type() for c in graph.patient_columns() if c not in columns}
     if "nutrition" in (held.keys() & dropped) | {*changed} and not is_fresh:
@@ -85,6 +91,13 @@ def _conflict(graph: Graph, staged: Staged, held: dict[str, str]) -> str | None:
     stored = graph.read(schema.PATIENT, [KEY])[KEY].to_pandas()
     gone = (~stored.isin(staged.patients.index)).sum()
     return f"{gone:,} of its patients are no longer in {dataset['name']}" if gone else None
+
+
+def _outdated(graph: Graph, part: Part, node: Node) -> list[tuple[Kind, Where]]:
+    """A changed table's relationships, and the nodes that it no longer has. The others keep what analysts added."""
+    gone = set(graph.read(node, [KEY])[KEY].to_pylist()) - set(part.tables[node].get(KEY, ()))
+    links: list[tuple[Kind, Where]] = [(kind, {}) for kind in part.tables if isinstance(kind, Relationship)]
+    return [*links, (node, {KEY: sorted(gone)})] if gone else links
 
 
 def _erase_properties(writer: Writer, staged: Staged, types: dict[str, pa.DataType]) -> None:

@@ -6,17 +6,24 @@ import pyarrow as pa
 from graphpheno.loading.table import TextTable
 
 BOUND = r"^(?:[<>]=?|[≤≥])\s*"
+UNIT = r"^[$€£] ?| ?[$€£]$| [A-Za-zµμ°][^ ]*$"  # dropped only if every cell has the same
 _FORM = r"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
 WITH_MARK = {".": _FORM.format(mark=".", group=","), ",": _FORM.format(mark=",", group=".")}
 
 
 def is_number(cells: pd.Series) -> pd.Series:
-    return _bare(cells).str.fullmatch("|".join(f"(?:{form})" for form in WITH_MARK.values()))
+    return (
+        _bare(cells)
+        .str.replace(UNIT, "", regex=True)
+        .str.fullmatch("|".join(f"(?:{form})" for form in WITH_MARK.values()))
+    )
 
 
 def parse_numbers(cells: pd.Series, table: TextTable) -> pd.Series:
     """The values of filled cells. One that is no number, or could be two, is refused."""
     bare = _bare(cells)
+    if bare.str.contains(UNIT).all() and bare.str.extract(f"({UNIT})")[0].nunique() == 1:
+        bare = bare.str.replace(UNIT, "", regex=True)
     mark = table.source.decimal or _decimal_mark(bare, table)
     if not (fits := bare.str.fullmatch(WITH_MARK[mark])).all():
         table.refuse(

@@ -1,5 +1,7 @@
 """Read any source as text, so that no library's guess at a type can spoil an id or a code."""
 
+import csv
+import zlib
 from pathlib import Path
 
 import pandas as pd
@@ -32,7 +34,7 @@ def read_table(source: Source, kind: str, key_column: str) -> TextTable:
             unit, (cells, separator) = "line", read_delimited(file, source.encoding, key_column)
     except FileNotFoundError as error:
         raise InputError(f"There is no file {label}. Check `file` in [{kind}].") from error
-    except (OSError, EOFError, pa.ArrowException) as error:
+    except (OSError, EOFError, zlib.error, csv.Error, pa.ArrowException) as error:
         raise InputError(f"{label} cannot be read: {error}") from error
     return TextTable(_tidy(cells, label), source, label, unit, separator)
 
@@ -44,7 +46,10 @@ def _frame_as_text(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_text(column: pd.Series) -> pa.Array:
-    values = pa.array(column.astype("str") if column.dtype == object else column)
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1)
+    is_plain = column.dtype.kind in "biufMU" or isinstance(column.dtype, pd.StringDtype)
+    values = pa.array(column if is_plain else column.astype("str"))
     if pa.types.is_floating(values.type):
         is_whole = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 2.0**53))
         if pc.all(is_whole).as_py():  # ids that a gap has turned into floats must not become 1.2e+10

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
-from pydantic import ValidationInfo, field_validator
+from pydantic import field_validator
 
 from graphpheno.settings import Settings
 
@@ -17,18 +17,20 @@ class Source(Settings):
 
     @field_validator("file")
     @classmethod
-    def _locate(cls, file: Any, info: ValidationInfo) -> Path | pd.DataFrame:
+    def _locate(cls, file: Any) -> Path | pd.DataFrame:
         if isinstance(file, pd.DataFrame):
             return file
         if not isinstance(file, str | Path):
             raise ValueError("Give a path or a DataFrame.")
-        return (info.context or {}).get("folder", Path()) / Path(file).expanduser()
+        return Path(file).expanduser()
 
 
 class Patients(Source):
     """A row for each patient. Every column other than `id` becomes a property."""
 
     id: str
+    person: str | None = None  # the column that tells which rows are stays of one person
+    time_zero: str | None = None  # the column of dates after which a patient's events are not features
     categories: list[str] = []
     numbers: list[str] = []
     missing: dict[str, list[int | float | str]] = {}

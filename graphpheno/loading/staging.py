@@ -1,5 +1,6 @@
 """Read and check the whole input, and lay it out as nodes and relationships. Nothing is written yet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 from graphpheno.fingerprint import fingerprint
 from graphpheno.graph import schema
+from graphpheno.graph.columns import Column
 from graphpheno.graph.schema import KEY, Kind
 from graphpheno.loading.audit import Audit
 from graphpheno.loading.coded import code_columns, read_coded
@@ -43,7 +45,9 @@ def stage(
     diagnoses: Diagnoses | None = None,
     drugs: Drugs | None = None,
     nutrition: Nutrition | None = None,
+    like: Sequence[Column] = (),
 ) -> Staged:
+    """`like` gives columns the types that they have in another dataset, which a few rows might not show."""
     with step("Reading the tables"):
         audit, first = Audit(), read_table(patients, "patients", patients.id)
 
@@ -55,9 +59,13 @@ def stage(
         coded = {kind: source for kind, source in (("diagnoses", diagnoses), ("drugs", drugs)) if source}
         shared = [source for source in coded.values() if _is_same_file(source, patients)]
         event_columns = [name for source in shared for name in _event_columns(source, first)]
-        frame = read_patients(patients, first, event_columns, audit)
-        nodes = patient_nodes(frame)
-        parts = {"patients": Part(len(frame), fingerprint(nodes.to_pandas()), {schema.PATIENT: nodes})}
+        frame = read_patients(patients, first, event_columns, like, audit)
+        nodes = patient_nodes(frame, patients, first)
+        parts = {
+            "patients": Part(
+                len(frame), fingerprint(nodes.to_pandas(), sorted(map(str, nodes.schema))), {schema.PATIENT: nodes}
+            )
+        }
         for kind, source in coded.items():
             parts[kind] = _coded_part(source, table_of(source, kind), frame.index, kind, audit)
         if nutrition:
@@ -72,7 +80,13 @@ def _is_same_file(one: Source, other: Source) -> bool:
 
 
 def _event_columns(source: Coded, table: TextTable) -> list[str]:
-    return code_columns(source, table) + table.matching(source.name or [])
+    """Its codes and names; and its dates and the like, if they differ between the rows of a patient."""
+    details = table.matching(
+        [name for key in ("date", "stay", "age", "primary") if (name := getattr(source, key, None))]
+    )
+    ids = table.column(source.patient)
+    varying = [] if ids.is_unique else [name for name in details if table.cells[name].groupby(ids).nunique().max() > 1]
+    return code_columns(source, table) + table.matching(source.name or []) + varying
 
 
 def _coded_part(source: Coded, table: TextTable, ids: pd.Index, kind: str, audit: Audit) -> Part:
@@ -92,7 +106,7 @@ def _nutrition_part(source: Nutrition, table: TextTable, ids: pd.Index, audit: A
         np.append(first_rows, len(daily.days)).astype(np.int32), daily.days["day"].to_numpy()
     )
     tables: dict[Kind, pa.Table | pd.DataFrame] = {
-        schema.NUTRIENT: pa.table({KEY: daily.nutrients, "name": daily.nutrients}),
+        schema.NUTRIENT: pd.DataFrame({KEY: daily.nutrients, "name": daily.nutrients}),
         schema.PATIENT: pa.table({KEY: pa.array(ids[patients]), "nutrition_days": observed}),
         schema.RECEIVED: daily.given,
     }

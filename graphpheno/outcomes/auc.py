@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
+from graphpheno.outcomes.target import Target
+
 # Each patient also trains the models that rank the others, which DeLong's variance leaves out. With no
 # signal that doubles the variance; with signal it adds less, so the interval errs on the wide side.
 TRAINING_VARIANCE = 2.0
@@ -18,7 +20,7 @@ class Auc:
 
     @property
     def error(self) -> float:
-        return float(np.sqrt(TRAINING_VARIANCE * (self.influence**2).sum()))
+        return float(np.sqrt((self.influence**2).sum()))
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -28,14 +30,18 @@ class Auc:
         reach = Z * self.error / (self.value * (1 - self.value))
         return float(expit(logit(self.value) - reach)), float(expit(logit(self.value) + reach))
 
+    def minus(self, other: "Auc") -> tuple[float, float, float]:
+        """The difference on the same patients, and its 95% interval."""
+        gap = Auc(self.value - other.value, self.influence - other.influence)
+        return gap.value, gap.value - Z * gap.error, gap.value + Z * gap.error
 
-def cross_validated_auc(
-    risks: np.ndarray, folds: np.ndarray, events: np.ndarray, weights: np.ndarray, persons: np.ndarray
-) -> Auc:
+
+def cross_validated_auc(risks: np.ndarray, folds: np.ndarray, target: Target) -> Auc:
     """`risks` and `folds` have a row for each repeat. Patients are ranked only against their own fold.
 
     Pooling folds would bias the AUC down, as each fold's model has its own base rate.
     """
+    events, weights = target.events, target.weights
     placed, times = np.zeros(len(events)), np.zeros(len(events))
     for repeat_risks, repeat_folds in zip(risks, folds, strict=True):
         for fold in np.unique(repeat_folds[repeat_folds >= 0]):
@@ -50,7 +56,8 @@ def cross_validated_auc(
     placed, weights = placed / np.maximum(times, 1), weights * (times > 0)
     shares = weights / np.where(events, weights[events].sum(), weights[~events].sum())
     value = float((shares * placed)[events].sum())
-    return Auc(value, np.bincount(persons, shares * (placed - value)))
+    widening = 1 if folds.max() == 0 else np.sqrt(TRAINING_VARIANCE)  # in a single split nobody does both
+    return Auc(value, widening * np.bincount(target.persons, shares * (placed - value)))
 
 
 def _share_below(risks: np.ndarray, others: np.ndarray, weights: np.ndarray) -> np.ndarray:

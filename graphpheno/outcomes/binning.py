@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from graphpheno.similarity import Matrix, distinct_profiles
+from graphpheno.similarity import Matrix, dense, distinct_profiles
 
 BINS = 256
-MOST_CODES = 2000  # of one matrix: the commonest, as a rare code can split off few patients
 
 
 @dataclass(frozen=True)
@@ -17,43 +15,34 @@ class Binned:
     of_row: np.ndarray  # the distinct row of each input row
     list_start: np.ndarray  # by feature, into `list_rows`
     list_rows: np.ndarray  # the distinct rows above the lowest bin, for features that have few
-    widths: list[int]  # how many features each matrix gave
+    ends: np.ndarray  # of each matrix's features
+
+    def at(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`values` and `of_row` for some rows. Given as matrices x rows, each matrix is read at its own."""
+        wanted = distinct_profiles(self.of_row[np.broadcast_to(rows, (len(self.ends), rows.shape[-1]))].T)
+        parts = zip(np.split(self.values, self.ends[:-1]), wanted.rows.T, strict=True)
+        return np.vstack([values.take(distinct, axis=1) for values, distinct in parts]), wanted.of_row
 
 
 def bin_features(matrices: list[Matrix]) -> Binned:
     """Bin matrices that have the same rows, side by side. Outcomes play no part in it."""
-    blocks = [_bin_numbers(each) if isinstance(each, np.ndarray) else _common_codes(each) for each in matrices]
+    blocks = [_bin_numbers(each) if isinstance(each, np.ndarray) else each.astype(np.uint8) for each in matrices]
     identities = np.column_stack([distinct_profiles(block).of_row for block in blocks])
     of_row = distinct_profiles(identities).of_row
     first = np.unique(of_row, return_index=True)[1]
-    values = np.vstack(
-        [
-            (block[first] if isinstance(block, np.ndarray) else block[first].astype(np.uint8).toarray()).T
-            for block in blocks
-        ]
-    )
-    lists = [
-        np.flatnonzero(feature).astype(np.uint32)
-        if 2 * np.count_nonzero(feature) < len(feature)
-        else np.empty(0, np.uint32)
-        for feature in values
-    ]
-    starts = np.cumsum([0, *map(len, lists)])
-    widths = [block.shape[1] for block in blocks]
-    return Binned(
-        np.ascontiguousarray(values), of_row, starts, np.concatenate([np.empty(0, np.uint32), *lists]), widths
-    )
+    values = np.ascontiguousarray(np.vstack([dense(block[first].T) for block in blocks]))
+    lists = [np.flatnonzero(feature > 0) for feature in values]
+    lists = [rows if 2 * len(rows) < len(first) else rows[:0] for rows in lists]
+    starts, ends = np.cumsum([0, *map(len, lists)]), np.cumsum([block.shape[1] for block in blocks])
+    return Binned(values, of_row, starts, np.concatenate(lists).astype(np.uint32), ends)
 
 
 def _bin_numbers(numbers: np.ndarray) -> np.ndarray:
     binned = np.empty(numbers.shape, dtype=np.uint8)
     for position, column in enumerate(numbers.T):
-        edges = np.unique(column)[1:]
+        ascending = np.sort(column)
+        edges = ascending[1:][np.diff(ascending) > 0]
         if len(edges) >= BINS:
-            edges = np.unique(np.quantile(column, np.arange(1, BINS) / BINS, method="higher"))
+            edges = np.unique(ascending[np.arange(1, BINS) * len(ascending) // BINS])
         binned[:, position] = np.searchsorted(edges, column, side="right")
     return binned
-
-
-def _common_codes(sets: sparse.csr_array) -> sparse.csr_array:
-    return sets[:, np.sort(np.argsort(-sets.sum(axis=0), kind="stable")[:MOST_CODES])]

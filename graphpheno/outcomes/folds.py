@@ -15,3 +15,9 @@ def stratified_folds(events: np.ndarray, persons: np.ndarray, count: int, rng: n
     shuffled = rng.permutation(len(totals))
     turn = np.argsort(shuffled[np.argsort(-totals[shuffled], kind="stable")])
     return (turn % count)[person_of_row]
+
+
+def single_split(events: np.ndarray, persons: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """Fold 0 for that share of the persons, and -1, which is never held out, for the rest."""
+    turn = stratified_folds(events, persons, len(events), rng)
+    return np.where(np.ceil((turn + 1) * share) > np.ceil(turn * share), 0, -1)

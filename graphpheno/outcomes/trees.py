@@ -8,7 +8,9 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-FEATURE, THRESHOLD, LEFT, COUNT = range(4)  # a node's columns; the right child follows the left, and 0 is none
+FEATURE, THRESHOLD, LEFT, COUNT = range(
+    4
+)  # a node's columns. LEFT is how far on that child is, or 0; the right follows it
 NOWHERE = np.uint32(2**32 - 1)
 ONE = np.uint64(1)
 
@@ -27,11 +29,11 @@ def grow(
     least_leaf: int,
     least_split: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A tree for each seed: the position of each root, the nodes, and each node's mean outcome."""
+    """A tree for each seed: each one's number of nodes, the nodes, and each node's mean outcome."""
     features, distinct = values.shape
     most_nodes = 2 * min(distinct, len(rows) // least_leaf + 1)
     nodes, means = np.zeros((2 * most_nodes, 4), np.int32), np.zeros(2 * most_nodes)
-    roots, filled = np.zeros(len(seeds), np.int64), 0
+    sizes, filled = np.zeros(len(seeds), np.int64), 0
     drawn, sums = np.zeros(len(rows), np.uint32), np.zeros((distinct, 3))
     order, place = np.zeros(distinct, np.uint32), np.zeros(distinct, np.uint32)
     histogram, occupied = np.zeros((256, 3)), np.zeros(4, np.uint64)
@@ -44,8 +46,8 @@ def grow(
         state, size = _bootstrap(seed, rows, outcomes, weights, drawn, sums, order, place, totals)
         for feature in range(features):
             shuffled[feature] = feature
-        roots[tree], filled, waiting = filled, filled + 1, 1
-        spans[0, 0], spans[0, 1], spans[0, 2], spans[0, 3] = roots[tree], 0, size, 0
+        root, filled, waiting = filled, filled + 1, 1
+        spans[0, 0], spans[0, 1], spans[0, 2], spans[0, 3] = root, 0, size, 0
         while waiting:
             waiting -= 1
             node, low, high, depth = (spans[waiting, 0], spans[waiting, 1], spans[waiting, 2], spans[waiting, 3])
@@ -90,7 +92,7 @@ def grow(
                 continue
             listed = list_rows[list_start[best] : list_start[best + 1]]
             middle = _partition(values[best], listed, cut, order, place, sums, low, high)
-            nodes[node, FEATURE], nodes[node, THRESHOLD], nodes[node, LEFT] = best, cut, filled
+            nodes[node, FEATURE], nodes[node, THRESHOLD], nodes[node, LEFT] = best, cut, filled - node
             for side in range(2):
                 spans[waiting, 0], spans[waiting, 3] = filled, depth + 1
                 spans[waiting, 1], spans[waiting, 2] = (middle, high) if side else (low, middle)
@@ -98,13 +100,13 @@ def grow(
                 totals[waiting, 1] = right_weight if side else weight - right_weight
                 totals[waiting, 2] = right_total if side else total - right_total
                 waiting, filled = waiting + 1, filled + 1
-    return roots, nodes[:filled].copy(), means[:filled].copy()
+        sizes[tree] = filled - root
+    return sizes, nodes[:filled].copy(), means[:filled].copy()
 
 
 @njit(cache=True, nogil=True)
 def add_predictions(
     values: np.ndarray,
-    rows: np.ndarray,
     roots: np.ndarray,
     nodes: np.ndarray,
     means: np.ndarray,
@@ -115,16 +117,16 @@ def add_predictions(
     """Add to `sums[row, split, depth]` what each tree says if cut there. `splits` must descend."""
     path = np.zeros(len(nodes), np.uint32)
     for root in roots:
-        for i, row in enumerate(rows):
+        for row in range(len(sums)):
             node, depth = np.uint32(root), 0
             path[0] = node
             for s in range(len(splits)):
                 while nodes[node, LEFT] and nodes[node, COUNT] >= splits[s]:
                     goes_right = values[np.uint32(nodes[node, FEATURE]), row] > nodes[node, THRESHOLD]
-                    node, depth = np.uint32(nodes[node, LEFT] + goes_right), depth + 1
+                    node, depth = np.uint32(node + nodes[node, LEFT] + goes_right), depth + 1
                     path[np.uint64(depth)] = node
                 for d in range(len(depths)):
-                    sums[i, s, d] += means[path[np.uint64(min(depth, depths[d]))]]
+                    sums[row, s, d] += means[path[np.uint64(min(depth, depths[d]))]]
 
 
 @njit

@@ -1,16 +1,14 @@
 """The frozen result of one method on one view."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
-from graphpheno.clustering import METHODS, UNASSIGNED, Method
-from graphpheno.errors import InputError, suggest
-from graphpheno.phenotypes.naming import name_phenotypes
-from graphpheno.progress import step
+from graphpheno.clustering import UNASSIGNED, Method
+from graphpheno.errors import InputError
+from graphpheno.phenotypes.profiling import COLUMNS, describe, distinctive, name_groups
 from graphpheno.views import View
 
 OUTSIDE = ("unassigned", "not recorded")  # in no cluster; and with nothing in the view
@@ -22,10 +20,33 @@ class Phenotyping:
     method: str
     estimator: Method
     members: pd.DataFrame  # by id, for the whole cohort: phenotype, confidence
-    phenotypes: pd.DataFrame  # by phenotype: name, size
+    phenotypes: pd.DataFrame  # by phenotype: name, size, stability
+    described: pd.DataFrame  # every feature of every phenotype
+    failure: str = ""  # why the method gave no result, in which case everyone is unassigned
+    seed_agreement: float = np.nan
+
+    @classmethod
+    def of(
+        cls, view: View, method: str, estimator: Method, stability: np.ndarray | None = None, failure: str = ""
+    ) -> "Phenotyping":
+        labels = np.full(len(view.ids), UNASSIGNED) if failure else estimator.labels_
+        groups, count = np.full(len(view.is_recorded), UNASSIGNED), labels.max(initial=-1) + 1
+        groups[view.is_recorded] = labels
+        members = as_members(
+            view.cohort.ids, view.is_recorded, labels, np.nan if failure else estimator.confidence_, count
+        )
+        described = describe(view, groups)
+        table = pd.DataFrame(
+            {"name": [*name_groups(described, count), *OUTSIDE]},
+            members["phenotype"].cat.categories.rename("phenotype"),
+        )
+        table["size"] = members["phenotype"].value_counts(sort=False).to_numpy()
+        table["stability"] = np.nan if stability is None else np.append(stability.round(3), [np.nan] * len(OUTSIDE))
+        described = described.assign(phenotype=(described["group"] + 1).astype("str"))
+        return cls(view, method, estimator, members, table[table["size"] > 0], described, failure)
 
     def __repr__(self) -> str:
-        return f"{self.method} on {self.view.name}\n{self.phenotypes}"
+        return f"{self.method} on {self.view.name}\n{self.failure or self.phenotypes}"
 
     @property
     def found(self) -> pd.DataFrame:
@@ -33,40 +54,54 @@ class Phenotyping:
         return self.phenotypes.drop(list(OUTSIDE), errors="ignore")
 
     @property
+    def profile(self) -> pd.DataFrame:
+        """By phenotype: what sets it apart, strongest first."""
+        return distinctive(self.described).set_index("phenotype")[COLUMNS]
+
+    @property
     def modularity(self) -> float | None:
         return getattr(self.estimator, "modularity_", None)
 
+    @property
+    def facts(self) -> dict[str, object]:
+        """Shares are of the patients who have the view. Stability is the mean over patients."""
+        found, recorded = self.found, max(len(self.view.ids), 1)
+        measured = found.dropna(subset="stability")
+        return {
+            "phenotypes": len(found),
+            "largest": found["size"].max() / recorded,
+            "unassigned": (len(self.view.ids) - found["size"].sum()) / recorded,
+            "modularity": np.nan if self.modularity is None else self.modularity,
+            "stability": np.average(measured["stability"], weights=measured["size"]) if len(measured) else np.nan,
+            "seed_agreement": self.seed_agreement,
+            "note": self.failure or None,
+        }
 
-def make_method(name: str, seed: int = 0, **parameters: Any) -> Method:
-    if name not in METHODS:
-        raise InputError(f"There is no method {name!r}. {suggest(name, METHODS)}")
-    method = METHODS[name]()
-    for key in parameters.keys() - method.get_params().keys():
-        raise InputError(f"{name} has no parameter {key!r}. {suggest(key, method.get_params())}")
-    method.set_params(**{"random_state": seed, **parameters}).check_parameters()
-    return method
+    @property
+    def curve(self) -> pd.Series:
+        """What the method chose its number of clusters, or its radius, by."""
+        return pd.Series(getattr(self.estimator, "curve_", {}), name="value", dtype=float).rename_axis("at")
+
+    def renamed(self, names: Mapping[str, str]) -> "Phenotyping":
+        """With your own names for some phenotypes: `{"1": "Renal"}`."""
+        given = pd.Series({str(number): name for number, name in names.items()}, dtype="str")
+        for number in given.index.difference(self.found.index):
+            raise InputError(
+                f"{self.method} on {self.view.name} has no phenotype {number} to name; it found {len(self.found)}."
+            )
+        return replace(
+            self,
+            phenotypes=self.phenotypes.assign(
+                name=given.reindex(self.phenotypes.index).fillna(self.phenotypes["name"])
+            ),
+        )
 
 
-def find_phenotypes(
-    view: View, method: str | Method = "louvain", *, seed: int = 0, label: str | None = None
-) -> Phenotyping:
-    """`method` is a name, which takes `seed`, or an estimator. `label` tells two forms of one method apart."""
-    estimator = make_method(method, seed) if isinstance(method, str) else clone(method)
-    label = label or estimator.name
-    with step(f"Finding phenotypes in {view.name} with {label}"):
-        try:
-            labels = estimator.fit(view.profiles).labels_
-        except InputError as error:
-            raise InputError(f"{label} on the view {view.name!r}: {error}") from error
-    names = name_phenotypes(view, labels)
-    groups = [*map(str, range(1, len(names) + 1)), *OUTSIDE]
-    positions, confidence = (np.full(len(view.is_recorded), len(groups) - 1), np.full(len(view.is_recorded), np.nan))
-    positions[view.is_recorded] = np.where(labels == UNASSIGNED, len(names), labels)
-    confidence[view.is_recorded] = estimator.confidence_.round(6)
-    phenotype = pd.Categorical.from_codes(positions, groups).remove_unused_categories()
-    members = pd.DataFrame({"phenotype": phenotype, "confidence": confidence}, view.cohort.ids)
-    table = pd.DataFrame(
-        {"name": [*names, *OUTSIDE], "size": np.bincount(positions, minlength=len(groups))},
-        pd.Index(groups, name="phenotype"),
-    )
-    return Phenotyping(view, label, estimator, members, table[table["size"] > 0])
+def as_members(
+    ids: pd.Index, is_recorded: np.ndarray, labels: np.ndarray, confidence: np.ndarray | float, count: int
+) -> pd.DataFrame:
+    """From the labels of the recorded patients: everyone's phenotype, out of `count` and those outside."""
+    positions, sureness = np.full(len(ids), count + 1), np.full(len(ids), np.nan)
+    positions[is_recorded], sureness[is_recorded] = np.where(labels == UNASSIGNED, count, labels), confidence
+    phenotype = pd.Categorical.from_codes(positions, [*map(str, range(1, count + 1)), *OUTSIDE])
+    return pd.DataFrame({"phenotype": phenotype, "confidence": sureness.round(6)}, ids)

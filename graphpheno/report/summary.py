@@ -1,56 +1,101 @@
 """A run in a screen or two of plain text."""
 
-from textwrap import indent
+from textwrap import fill, indent
 
 import pandas as pd
 
 from graphpheno.analyses import Comparison, Run
+from graphpheno.analyses.features import COMPARATORS
+from graphpheno.analyses.scoring import LEAST_TO_RANK
+from graphpheno.clustering.checks.stability import STABLE
 from graphpheno.phenotypes import Phenotyping
 from graphpheno.phenotypes.phenotyping import OUTSIDE
 from graphpheno.views import View
 
-SHOWN = 3  # phenotypes of each view
+SHOWN = 3  # phenotypes of each view, and giveaways of each outcome
+WIDTH = 116
 
 
 def summary(run: Run) -> str:
+    is_wide = run.auc["features"].nunique() > len(COMPARATORS) + 2
     sections = {
         "Input": repr(run.audit),
-        "Cohort": "\n".join(f"{count:>9,} {step}" for step, count in run.cohort.flow.items()),
-        "Phenotypes": "\n".join(
-            _view(view, [each for each in run.phenotypings if each.view is view]) for view in run.views
-        )
-        or "None: the study has no [views].",
-        "AUC, out of fold, with 95% intervals": "\n".join(map(_comparison, run.comparisons)),
+        "Cohort": _flow(run),
+        "Phenotypes": "\n".join(_view(run, view) for view in run.views) or "None: the study has no [views].",
+        "AUC on held-out patients, with 95% intervals": "\n".join(
+            _comparison(each, is_wide) for each in run.comparisons
+        ),
+        f"AUC by method; the median is of outcomes with {LEAST_TO_RANK} events or more": is_wide
+        and run.auc_by_method.rename_axis(index=None, columns=None).to_string(float_format="{:.3f}".format, na_rep="-"),
     }
     return "\n\n".join(
         [run.title or run.name, *(f"{head}\n{indent(body, '  ')}" for head, body in sections.items() if body)]
     )
 
 
-def _view(view: View, phenotypings: list[Phenotyping]) -> str:
-    recorded, lines = len(view.ids), []
-    for position, each in enumerate(phenotypings):
-        facts = [f"{len(each.found)} phenotypes"]
-        facts += [f"the largest {each.found['size'].max() / recorded:.0%}"] if len(each.found) else []
-        facts += [f"{size:,} {OUTSIDE[0]}" for size in each.phenotypes["size"].filter([OUTSIDE[0]])]
-        facts += [] if each.modularity is None else [f"modularity {each.modularity:.2f}"]
-        lines.append(f"{each.method}: {', '.join(facts)}")
+def _flow(run: Run) -> str:
+    cohort, population = run.cohort, run.cohort.population
+    where = f"`{' '.join((population.settings.where or '').split())}`"
+    lines = [f"{count:>9,} {step.replace('`where`', where)}" for step, count in cohort.flow.items()]
+    if (persons := cohort.persons.max() + 1) < len(cohort.ids):
+        lines.append(f"They are the stays of {persons:,} persons.")
+    return "\n".join(
+        lines
+        + [
+            f"{count:,} {table} are left out: after time zero, or before the look-back."
+            for table, count in population.cut.items()
+        ]
+    )
+
+
+def _view(run: Run, view: View) -> str:
+    absent = len(view.is_recorded) - len(view.ids)
+    head = f"{view.name}: {len(view.ids):,} patients" + (f", and {absent:,} {OUTSIDE[1]}" if absent else "")
+    lines = [fill("Verdict: {}. {}".format(*run.verdicts[view.name]), WIDTH)] if view.name in run.verdicts else []
+    for position, each in enumerate(each for each in run.phenotypings if each.view is view):
+        lines.append(f"{each.method}: {each.failure or _facts(each)}")
         if position == 0:
             lines += [f"{size:>9,}  {name}" for name, size in each.found[["name", "size"]].head(SHOWN).to_numpy()]
-    absent = len(view.is_recorded) - recorded
-    head = f"{view.name}: {recorded:,} patients" + (f", and {absent:,} {OUTSIDE[1]}" if absent else "")
     return "\n".join([head, indent("\n".join(lines), "  ")])
 
 
-def _comparison(comparison: Comparison) -> str:
+def _facts(phenotyping: Phenotyping) -> str:
+    facts, stability = phenotyping.facts, phenotyping.found["stability"]
+    words = [f"{facts['phenotypes']} phenotype{'s' * (facts['phenotypes'] != 1)}"]
+    words += [f"{(stability >= STABLE).sum()} stable"] if stability.notna().any() else []
+    words += [f"{size:,} {OUTSIDE[0]}" for size in phenotyping.phenotypes["size"].filter([OUTSIDE[0]])]
+    forms = {
+        "largest": "the largest {:.0%}",
+        "modularity": "modularity {:.2f}",
+        "seed_agreement": "seeds agree at ARI {:.2f}",
+    }
+    return ", ".join(words + [form.format(facts[name]) for name, form in forms.items() if pd.notna(facts[name])])
+
+
+def _comparison(comparison: Comparison, is_brief: bool) -> str:
     outcome, table = comparison.outcome, comparison.auc
     events, count = table[["events", "n"]].iloc[0]
     cut = "" if outcome.settings.above is None else f" (above {outcome.settings.above:g})"
     lines = [f"{outcome.name}{cut}: {events:,} events in {count:,} patients ({events / max(count, 1):.1%})"]
     if left_out := len(outcome.cohort.ids) - count:
-        lines[0] += f"; {left_out:,} more censored, unknown or not at risk"
+        lines[0] += (
+            f"; {left_out:,} more {'used for training, ' * bool(comparison.settings.split)}censored, unknown or not at risk"
+        )
+    if table["auc"].isna().all():
+        return f"{lines[0]}\n  {table['note'].iloc[0]}"
+    if is_brief:
+        table = table[table.index.isin([table.index[0], *COMPARATORS])]
     width = max(map(len, table.index))
     for name, row in table.iterrows():
-        score = row["note"] if pd.isna(row["auc"]) else f"{row['auc']:.3f} ({row['low']:.3f} to {row['high']:.3f})"
-        lines.append(f"  {name:<{width}}  {score}")
+        words = [f"{row['auc']:.3f} ({row['low']:.3f} to {row['high']:.3f})"] if pd.notna(row["auc"]) else []
+        words += (
+            [f"seed noise {row['seed_low']:.3f} to {row['seed_high']:.3f}"] if pd.notna(row.get("seed_low")) else []
+        )
+        lines.append(f"  {name:<{width}}  {'; '.join(words + ([row['note']] if pd.notna(row['note']) else []))}")
+    suspects = comparison.giveaways
+    lines += [
+        f"  Could {feature} in {view} give it away? {why[0].upper()}{why[1:]}."
+        for view, feature, why in suspects.head(SHOWN).to_numpy()
+    ]
+    lines += [f"  {len(suspects) - SHOWN} more are in giveaways.csv."] * (len(suspects) > SHOWN)
     return "\n".join(lines)

@@ -1,6 +1,8 @@
-"""The files of a run. Whatever names a patient goes under private/."""
+"""The files of a run. Whatever names a patient, or tells the codes or outcomes of a few, goes under private/."""
 
 from pathlib import Path
+
+import pandas as pd
 
 from graphpheno.analyses import Run
 from graphpheno.files import private_folder, write_private
@@ -15,7 +17,21 @@ def write_results(run: Run, out: str | Path) -> None:
         "risks": run.risks.reset_index(),
         "set_aside": run.audit.set_aside,
         "audit": run.audit.counts,
+        "cohort": run.cohort_table,
+        "profiles": run.profiles,
+        **{name: run.by_outcome(name) for name in ("rates", "curves", "contrasts", "calibration", "giveaways")},
     }.items():
         write_private(private / f"{name}.csv", to_csv(table))
-    for name, table in {"phenotypes": run.phenotypes, "auc": run.auc, "flow": run.cohort.flow.reset_index()}.items():
+    for name, table in {
+        "flow": run.cohort.flow.reset_index(),
+        "verdicts": pd.DataFrame(
+            [(view, *each) for view, each in run.verdicts.items()], columns=["view", "verdict", "reason"]
+        ),
+        "methods": run.methods,
+        "choices": run.choices,
+        "phenotypes": run.phenotypes,
+        "auc": run.auc,
+        "auc_by_method": run.auc_by_method.reset_index(),
+        **{name: run.by_outcome(name) for name in ("differences", "importance")},
+    }.items():
         (shareable / f"{name}.csv").write_text(to_csv(table), encoding="utf-8", newline="")

@@ -28,10 +28,14 @@ class Network:
     @cached_property
     def adjacency(self) -> sparse.csr_array:
         """The undirected graph that is clustered: an edge weighs similarity x sqrt(count x count)."""
+        return self.weighted_by(self.scores)
+
+    def weighted_by(self, scores: np.ndarray) -> sparse.csr_array:
+        """`adjacency`, with other scores for the same neighbours."""
         count, k = self.neighbours.shape
-        filled = self.neighbours >= 0
+        filled = (self.neighbours >= 0) & (scores > 0)
         root = np.sqrt(self.profiles.counts)
-        weights = (self.scores * (root[:, None] * root[self.neighbours]))[filled].astype(np.float32)
+        weights = (scores * (root[:, None] * root[self.neighbours]))[filled].astype(np.float32)
         starts = np.concatenate([[0], np.cumsum(filled.sum(axis=1))])
         index = np.int32 if 2 * count * k < 2**31 else np.int64
         directed = sparse.csr_array(
@@ -41,11 +45,7 @@ class Network:
 
     def to_igraph(self) -> "igraph.Graph":
         """`adjacency` in igraph. Edges have a `weight`; vertices are profiles, with a count of `patients`."""
-        import igraph
-
-        edges = sparse.triu(self.adjacency, format="coo")
-        graph = igraph.Graph(n=edges.shape[0], edges=np.column_stack(edges.coords))
-        graph.es["weight"] = edges.data.tolist()
+        graph = as_igraph(self.adjacency)
         graph.vs["patients"] = self.profiles.counts.tolist()
         return graph
 
@@ -58,11 +58,28 @@ class Network:
         return graph
 
 
+def as_igraph(adjacency: sparse.csr_array) -> "igraph.Graph":
+    import igraph
+
+    edges = sparse.triu(adjacency, format="coo")
+    graph = igraph.Graph(n=edges.shape[0], edges=np.column_stack(edges.coords))
+    graph.es["weight"] = edges.data.tolist()
+    return graph
+
+
 def nearest(profiles: Matrix, queries: Matrix, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Positions and scores of each query's nearest profiles: Jaccard for sets, Euclidean for numbers."""
+    if 0 in (*profiles.shape, queries.shape[0]):
+        return np.full((queries.shape[0], k), -1, dtype=np.int32), np.zeros((queries.shape[0], k))
     if isinstance(profiles, np.ndarray):
         return nearest_points(profiles, queries, k)
     return nearest_sets(profiles, queries, k)
+
+
+def distances(profiles: Matrix, scores: np.ndarray) -> np.ndarray:
+    """The distances that the scores of `nearest` stand for; infinite where there is no neighbour."""
+    with np.errstate(divide="ignore"):
+        return 1 / scores - 1 if isinstance(profiles, np.ndarray) else np.where(scores > 0, 1 - scores, np.inf)
 
 
 def similarity_network(data: object, neighbours: int = 20) -> Network:

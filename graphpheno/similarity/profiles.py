@@ -1,7 +1,7 @@
 """Distinct rows in an order set by their content, so that row order and ids can change no result."""
 
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -19,12 +19,17 @@ class Profiles:
     of_row: np.ndarray  # the profile of each input row
     found: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)  # neighbours, by their number
 
-    def sample(self, most: int, seed: int) -> "Profiles":
+    def of_rows(self, rows: np.ndarray) -> Self:
+        """The profiles of some of the input rows."""
+        kept, of_row, counts = np.unique(self.of_row[rows], return_inverse=True, return_counts=True)
+        return replace(self, rows=self.rows[kept], counts=counts, of_row=of_row, found={})
+
+    def sample(self, most: int, seed: int) -> Self:
         """At most that many profiles, each with its count."""
         if len(self.counts) <= most:
             return self
-        kept = np.sort(np.random.default_rng(seed).choice(len(self.counts), most, replace=False))
-        return Profiles(self.rows[kept], self.counts[kept], np.repeat(np.arange(most), self.counts[kept]))
+        kept = np.random.default_rng(seed).choice(len(self.counts), most, replace=False)
+        return self.of_rows(np.isin(self.of_row, kept))
 
 
 def as_matrix(data: object) -> Matrix:
@@ -40,6 +45,22 @@ def as_matrix(data: object) -> Matrix:
     if (sets.data != 1).any():
         raise InputError("Jaccard compares sets, so a sparse matrix must hold 0 and 1. Pass numbers dense.")
     return sparse.csr_array((sets.data, sets.indices.astype(np.int32), sets.indptr.astype(np.int32)), shape=sets.shape)
+
+
+def dense(matrix: Matrix) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray(order="C")
+
+
+def indicator(labels: np.ndarray, count: int | None = None, weights: np.ndarray | None = None) -> sparse.csr_array:
+    """rows x labels, with each row's weight, or 1, under its label. A negative label leaves the row empty.
+
+    >>> indicator(np.array([1, -1, 0])).toarray().tolist()
+    [[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]]
+    """
+    has_label = labels >= 0
+    values = np.ones(len(labels)) if weights is None else weights.astype(float)
+    parts = values[has_label], labels[has_label].astype(np.int32), np.append(0, np.cumsum(has_label)).astype(np.int32)
+    return sparse.csr_array(parts, shape=(len(labels), labels.max(initial=-1) + 1 if count is None else count))
 
 
 def distinct_profiles(matrix: Matrix) -> Profiles:

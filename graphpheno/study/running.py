@@ -1,23 +1,28 @@
 """Load and run a study, with the same calls that a Python user makes."""
 
+import json
+import warnings
 from pathlib import Path
 
 import graphpheno.graph.graph
-from graphpheno.analyses import Run, compare, read_outcome, save_run
-from graphpheno.files import private_folder
-from graphpheno.graph.graph import Graph
-from graphpheno.loading import Audit, store
-from graphpheno.phenotypes import find_phenotypes
+from graphpheno.analyses import Assignment, Outcome, Run, assign, compare, read_outcome, save_run
+from graphpheno.analyses.compare import checked_baseline
+from graphpheno.clustering import Fused, Method
+from graphpheno.errors import InputError, suggest
+from graphpheno.files import private_folder, write_private
+from graphpheno.graph.graph import Graph, in_memory
+from graphpheno.loading import Audit, load, stage, store
+from graphpheno.phenotypes import Phenotyping, judge_view, try_phenotypes
 from graphpheno.report import write_results
-from graphpheno.study.file import read_study
-from graphpheno.views import read_view, select
+from graphpheno.study.file import PhenotypeSettings, Study, read_study
+from graphpheno.views import Cohort, View, fuse, read_view, select
+
+OWN_GRAPH, POINTER = "graph.duckdb", "run.json"
 
 
 def load_study(file: str | Path, graph: Graph, *, replace: bool = False) -> Audit:
     """Only the loading step."""
-    staged = read_study(file).stage()
-    store(graph, staged, replace=replace)
-    return staged.audit
+    return load(graph, **read_study(file).tables, replace=replace)
 
 
 def run_study(
@@ -26,19 +31,64 @@ def run_study(
     """Load, analyse, store the run and write its tables. With no `graph`, one in `out` follows the files."""
     study = read_study(file)
     seed = study.seed if seed is None else seed
-    methods, staged = study.phenotypes.estimators(seed), study.stage()
-    study.check_against(staged.patients)
-    private = private_folder(Path(out, "private"))
+    methods, staged = study.phenotypes.estimators(seed), stage(**study.tables)
+    with in_memory() as trial:  # a study's mistakes show here, before the real graph changes
+        store(trial, staged)
+        _read(study, methods, trial)
+    private, location = private_folder(Path(out, "private")), graph.location if graph else OWN_GRAPH
     if graph is None:
-        graph, replace = graphpheno.graph.graph.open(private / "graph.duckdb"), True
+        graph, replace = graphpheno.graph.graph.open(private / OWN_GRAPH), True
     store(graph, staged, replace=replace)
 
-    cohort = select(graph, **study.cohort.given())
-    views = [read_view(cohort, name, **view.given()) for name, view in study.chosen_views().items()]
-    outcomes = [read_outcome(cohort, name, **outcome.given()) for name, outcome in study.outcomes.items()]
-    phenotypings = [find_phenotypes(view, method, label=label) for view in views for label, method in methods.items()]
+    cohort, views, outcomes = _read(study, methods, graph)
+    phenotypings = [each for view in views for each in _phenotypings(view, methods, study.phenotypes)]
+    verdicts = {
+        view.name: judge_view(view, seed=seed) for view in views if study.phenotypes.verdicts and not view.fused
+    }
     comparisons = [compare(outcome, phenotypings, seed=seed, **study.prediction.given()) for outcome in outcomes]
-    run = Run(study.name, cohort, phenotypings, comparisons, study.title, seed, staged.audit)
+    run = Run(study.name, cohort, phenotypings, comparisons, verdicts, study.title, seed, staged.audit)
     write_results(run, out)
     save_run(graph, run)
+    write_private(private / POINTER, json.dumps({"run": run.name, "graph": location}))
     return run
+
+
+def assign_study(out: str | Path, file: str | Path, *, graph: Graph | None = None) -> Assignment:
+    """Assign the patients that the study file loads, by the run whose results are in `out`."""
+    pointer = Path(out, "private", POINTER)
+    if not pointer.is_file():
+        raise InputError(f"{out} holds no finished run. Name the folder that was given to `run` as --out.")
+    stored, tables = json.loads(pointer.read_text(encoding="utf-8")), read_study(file).tables
+    if graph:
+        return assign(graph, stored["run"], **tables)
+    with graphpheno.graph.graph.open(
+        pointer.with_name(OWN_GRAPH) if stored["graph"] == OWN_GRAPH else stored["graph"]
+    ) as graph:
+        return assign(graph, stored["run"], **tables)
+
+
+def _read(study: Study, methods: dict[str, Method], graph: Graph) -> tuple[Cohort, list[View], list[Outcome]]:
+    cohort = select(graph, **study.cohort.given() | {"derived": {**study.cohort.derived, **study.derived}})
+    views = [read_view(cohort, name, **view.given()) for name, view in study.chosen_views().items()]
+    outcomes = [read_outcome(cohort, name, **outcome.given()) for name, outcome in study.outcomes.items()]
+    for outcome in outcomes:
+        checked_baseline(outcome, views, study.prediction)
+    if any(isinstance(method, Fused) for method in methods.values()):
+        views.append(fuse(views))
+    for view, named in study.phenotypes.names.items():
+        for name, known in [(view, [each.name for each in views]), *((method, list(methods)) for method in named)]:
+            if name not in known:
+                raise InputError(f"[phenotypes.names] has {name!r}, which the study does not. {suggest(name, known)}")
+    return cohort, views, outcomes
+
+
+def _phenotypings(view: View, methods: dict[str, Method], settings: PhenotypeSettings) -> list[Phenotyping]:
+    found = []
+    for label, method in methods.items():
+        if isinstance(method, Fused) == bool(view.fused):
+            found.append(try_phenotypes(view, method, label, settings.resamples_for(len(found)), settings.seeds))
+            try:
+                found[-1] = found[-1].renamed(settings.names.get(view.name, {}).get(label, {}))
+            except InputError as error:  # no reason to lose the run
+                warnings.warn(f"{error} Its names are not used.", stacklevel=2)
+    return found

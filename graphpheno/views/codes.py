@@ -1,7 +1,8 @@
 """Which patient has which code, at any level of the hierarchy."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from graphpheno.errors import InputError, suggest
+from graphpheno.errors import InputError
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph
 from graphpheno.graph.schema import KEY
 from graphpheno.loading.codes import code_system
+
+Level = str | int | list[str | int] | None
+SPAN = re.compile(r"([A-Z]?\d\w\w?)\s*-\s*([A-Z]?\d\w\w?)")
 
 
 @dataclass(frozen=True)
@@ -27,76 +31,72 @@ class Codes:
     held: sparse.csr_array  # patients x codes, as recorded
 
     @classmethod
-    def read(cls, graph: Graph, table: str, ids: pd.Index) -> "Codes":
+    def read(cls, graph: Graph, table: str, ids: pd.Index, events: pa.Table) -> "Codes":
+        """`events` are the sources and targets of the relationships that count."""
         has, is_a = schema.CODED[table]
-        nodes = graph.read(has.target).sort_by(KEY)
-        if not len(nodes):
-            raise InputError(f"{graph.location} holds no {table}. Add [{table}] to the study, or load them.")
-        links, events = graph.read(is_a), graph.read(has, ["source", "target"])
+        nodes, links = graph.read(has.target).sort_by(KEY), graph.read(is_a)
         parents = np.full(len(nodes), -1)
         parents[positions(links["source"], nodes[KEY])] = positions(links["target"], nodes[KEY])
         rows, columns = positions(events["source"], pa.array(ids)), positions(events["target"], nodes[KEY])
-        held = _membership(rows[rows >= 0], columns[rows >= 0], (len(ids), len(nodes)))
-        return cls(table, nodes.to_pandas(types_mapper={schema.WHOLE: pd.Int64Dtype()}.get), parents, held)
+        frame = nodes.to_pandas(types_mapper={schema.WHOLE: pd.Int64Dtype()}.get)
+        return cls(table, frame, parents, _membership(rows, columns, (len(ids), len(nodes))))
 
     @cached_property
     def lineage(self) -> sparse.csr_array:
         """codes x codes: each code with itself and all its ancestors."""
         own = above = np.arange(len(self.parents))
-        pairs = []
+        pairs = [(own, above)]
         while len(own):
-            pairs.append((own, above))
             above = self.parents[above]
             own, above = own[above >= 0], above[above >= 0]
+            pairs.append((own, above))
         rows, columns = map(np.concatenate, zip(*pairs, strict=True))
         return _membership(rows, columns, (len(self.parents),) * 2)
 
-    def at_levels(self, levels: Sequence[str | int]) -> sparse.csr_array:
-        """patients x codes, with each code replaced by those above it, or itself, that are at `levels`."""
-        known = self.nodes["level"].astype("str")
-        for level in map(str, levels):
-            if not (known == level).any():
-                raise InputError(
-                    f"No {self.table} code is at level {level!r}. {suggest(level, sorted(known.dropna().unique()))}"
-                )
-        is_wanted = known.isin(list(map(str, levels))).to_numpy(float)
-        return sparse.csr_array(self.held @ (self.lineage @ sparse.diags_array(is_wanted)) > 0)
+    def at(self, level: Level) -> sparse.csr_array:
+        """patients x codes, with each code replaced by those above it, or itself, that are at `level`."""
+        if level is None:
+            return self.held
+        is_wanted = self.nodes["level"].astype("str").isin(list(map(str, np.atleast_1d(level))))
+        return sparse.csr_array(self.held @ self.lineage.multiply(is_wanted.to_numpy()) > 0)
 
     def under(self, codes: Sequence[str]) -> np.ndarray:
         """For each code, whether it is one of `codes` or lies beneath one."""
         is_named = np.zeros(len(self.nodes), dtype=bool)
-        for text in codes:
-            is_named |= self._named(text)
+        for text in codes if len(self.nodes) else ():
+            is_named |= self._named(text.strip())
         return self.lineage @ is_named > 0
 
-    def titles(self) -> list[str]:
+    def without(self, codes: Sequence[str]) -> "Codes":
+        held = sparse.csr_array(self.held.multiply(~self.under(codes)))
+        held.eliminate_zeros()
+        return replace(self, held=held)
+
+    def titles(self) -> np.ndarray:
         """Words for each code. One with no title borrows that of the commonest code beneath it."""
         code, name = self.nodes["code"].to_numpy(object), self.nodes["name"].to_numpy(object)
-        is_titled = code != name
-        holders = sparse.diags_array(self.held.sum(axis=0) * is_titled.astype(float)) @ self.lineage
-        example, has_example = holders.argmax(axis=0), holders.sum(axis=0) > 0
-        return [
-            f"{code[i]} {name[i]}"
-            if is_titled[i]
-            else f"{code[i]} (e.g. {name[example[i]]})"
-            if has_example[i]
-            else code[i]
-            for i in range(len(code))
-        ]
+        if not (is_titled := code != name).any():
+            return code
+        holders = self.lineage.multiply((self.held.sum(axis=0) * is_titled)[:, None]).tocsc()
+        borrowed = np.where(holders.sum(axis=0) > 0, code + " (e.g. " + name[holders.argmax(axis=0)] + ")", code)
+        return np.where(is_titled, code + " " + name, borrowed)
 
     def _named(self, text: str) -> np.ndarray:
-        """The nodes that a code, block or chapter means, however it is spelt."""
-        is_named = (self.nodes["code"] == text.strip().upper()).to_numpy(copy=True)
-        is_well_formed = is_named.any()
-        for system in self.nodes["system"].unique():
-            if code := code_system(system).normalise(text.strip()):
-                is_well_formed = True
-                is_named |= (self.nodes["system"] == system) & (self.nodes["code"] == code)
-        if not is_well_formed:
+        """The nodes that a code, a range of categories or a chapter means, however it is spelt."""
+        code, level = self.nodes["code"], self.nodes["level"].astype("str")
+        is_named = code == text.upper()
+        if span := SPAN.fullmatch(text.upper()):
+            return (is_named | (level == "category") & code.between(span[1], span[2])).to_numpy()
+        spellings = {system: code_system(system).normalise(text) for system in self.nodes["system"].unique()}
+        if not is_named.any() and not any(spellings.values()):
             raise InputError(
-                f"{text!r} is not a code of the {self.table} in the graph, nor a block or chapter of them."
+                f"{text!r} is not a code of the {self.table} in the graph, nor a range or chapter of them."
             )
-        return is_named
+        for system, own in spellings.items():
+            # An edition may not list 765.0 and yet have 765.01.
+            is_below = (level == "subcategory") & code.str.startswith(own or "?")
+            is_named |= (self.nodes["system"] == system) & ((code == own) | is_below)
+        return is_named.to_numpy()
 
 
 def positions(keys: pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> np.ndarray:

@@ -21,7 +21,7 @@ def feeding(cohort: Cohort, summary: str, days: tuple[int, int] | None) -> tuple
     first, last = days or (-np.inf, np.inf)
     nutrients = graph.read(schema.NUTRIENT).sort_by(KEY)[KEY]
     if not len(nutrients):
-        raise InputError(f"{graph.location} holds no nutrition. Add [nutrition] to the study, or load it.")
+        raise InputError("There is no nutrition. Add [nutrition] to the study, or load it.")
     patients = graph.read(schema.PATIENT, [KEY, "nutrition_days"])
     lists = patients["nutrition_days"].take(pc.index_in(ids, patients[KEY].cast(ids.type))).combine_chunks()
     patient, day = pc.list_parent_indices(lists).to_numpy(), lists.flatten().to_numpy()

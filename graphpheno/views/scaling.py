@@ -9,6 +9,7 @@ from graphpheno.errors import InputError
 
 MOST_CATEGORIES = 100
 SKEWED = 1.0
+FAR = 5  # standard deviations beyond the lowest or the highest value
 DECIMALS = 6  # so that the rounding of a change of unit cannot reorder neighbours
 
 
@@ -22,10 +23,15 @@ class Scale:
     knee: float | None  # a skewed number becomes asinh(x / knee): a logarithm that allows 0
     centre: float
     spread: float
+    limits: tuple[float, float] = (0, 1)  # a value beyond them is unlike any that was seen
 
     def apply(self, values: pd.Series) -> np.ndarray:
-        numbers = np.nan_to_num(_as_numbers(values, self.equals), nan=self.fill)
+        numbers = np.nan_to_num(as_numbers(values, self.equals), nan=self.fill)
         return np.round((_bend(numbers, self.knee) - self.centre) / self.spread, DECIMALS) + 0.0  # not -0.0
+
+    def is_far(self, values: pd.Series) -> np.ndarray:
+        numbers = as_numbers(values, self.equals)
+        return (numbers < self.limits[0]) | (numbers > self.limits[1])
 
     def words(self) -> tuple[str, str]:
         """What to call a high and a low value."""
@@ -49,6 +55,13 @@ def scaled(table: pd.DataFrame, scales: list[Scale]) -> np.ndarray:
     return np.column_stack([np.empty((len(table), 0)), *(scale.apply(table[scale.column]) for scale in scales)])
 
 
+def unscaled(table: pd.DataFrame, scales: list[Scale]) -> np.ndarray:
+    """The same features in their own units, with missing values left as NaN."""
+    return np.column_stack(
+        [np.empty((len(table), 0)), *(as_numbers(table[each.column], each.equals) for each in scales)]
+    )
+
+
 def _number_scale(values: pd.Series) -> Scale:
     numbers = np.sort(values.to_numpy(float))  # sorted, so that sums do not depend on the order of rows
     knee = None
@@ -57,7 +70,8 @@ def _number_scale(values: pd.Series) -> Scale:
         knee = float(np.quantile(numbers[numbers > 0], 0.05)) if round(skew, DECIMALS) > SKEWED else None
     bent = _bend(numbers, knee)
     spread = bent.std() if bent[0] < bent[-1] else 1.0
-    return Scale(str(values.name), None, float(np.median(numbers)), knee, float(bent.mean()), float(spread))
+    limits = float(numbers[0] - FAR * numbers.std()), float(numbers[-1] + FAR * numbers.std())
+    return Scale(str(values.name), None, float(np.median(numbers)), knee, float(bent.mean()), float(spread), limits)
 
 
 def _category_scales(values: pd.Series) -> list[Scale]:
@@ -77,9 +91,10 @@ def _category_scales(values: pd.Series) -> list[Scale]:
     ]
 
 
-def _as_numbers(values: pd.Series, equals: str | bool | None) -> np.ndarray:
+def as_numbers(values: pd.Series, equals: str | bool | None) -> np.ndarray:
     if equals is not None:
-        values = (values == equals).astype("Float64").mask(values.isna())
+        is_equal = values.astype("str").str.lower() == equals.lower() if isinstance(equals, str) else values == equals
+        values = is_equal.astype("Float64").mask(values.isna())
     return values.to_numpy(float, na_value=np.nan)
 
 

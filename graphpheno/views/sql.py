@@ -1,6 +1,7 @@
 """The user's SQL expressions, which see the patient columns and nothing else."""
 
 import duckdb
+import numpy as np
 import pandas as pd
 
 from graphpheno.errors import InputError
@@ -25,7 +26,8 @@ def evaluate(expression: str, patients: pd.DataFrame) -> pd.Series:
         raise InputError(f"Cannot evaluate {expression!r}. {reason}") from error
     if values.shape != (len(patients), 1):
         raise InputError(f"{expression!r} must give one value for each patient.")
-    return values.iloc[:, 0].set_axis(patients.index)
+    column = values.iloc[:, 0].set_axis(patients.index)
+    return column.mask(np.isinf(column)) if column.dtype.kind == "f" else column  # x / 0 is no value
 
 
 def holds(predicate: str, patients: pd.DataFrame) -> pd.Series:

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from graphpheno.clustering import Layers
 from graphpheno.fingerprint import fingerprint
-from graphpheno.similarity import Matrix, Network, Profiles, distinct_profiles, similarity_network
+from graphpheno.similarity import Matrix, Network, Profiles, dense, distinct_profiles, similarity_network
 from graphpheno.views.cohort import Cohort
 from graphpheno.views.scaling import Scale
 
@@ -20,26 +21,35 @@ class View:
     definition: dict[str, Any]
     is_recorded: np.ndarray  # for each patient of the cohort; the others have no row in `matrix`
     matrix: Matrix
-    features: pd.DataFrame  # for each column of `matrix`: its name, and words for a high and a low value
+    features: pd.DataFrame  # for each column of `matrix`: key, name, and words for a high and a low value
     scales: list[Scale] = field(default_factory=list)
+    values: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # `matrix` before scaling, if of numbers
     reaches_end: np.ndarray | None = None  # of a nutrition window: who was still observed on its last day
+    fused: tuple["View", ...] = ()  # a fused view has no features, only these
 
     def __repr__(self) -> str:
-        return f"View({self.name!r}: {self.matrix.shape[0]:,} patients x {self.matrix.shape[1]:,} features)"
+        return f"View({self.name!r}: {len(self.ids):,} patients x {sum(len(part.features) for part in self.parts):,} features)"
 
     @property
+    def parts(self) -> tuple["View", ...]:
+        return self.fused or (self,)
+
+    @cached_property
     def ids(self) -> pd.Index:
         """The id of each row of `matrix`."""
         return self.cohort.ids[self.is_recorded]
 
     @cached_property
     def fingerprint(self) -> str:
-        matrix = self.matrix
-        arrays = [matrix] if isinstance(matrix, np.ndarray) else [matrix.indptr, matrix.indices]
-        return fingerprint(self.ids.tolist(), self.features["name"].tolist(), *arrays)
+        arrays = [self.matrix] if isinstance(self.matrix, np.ndarray) else [self.matrix.indptr, self.matrix.indices]
+        return fingerprint(
+            self.ids.tolist(), self.features["name"].tolist(), *arrays, [part.fingerprint for part in self.fused]
+        )
 
     @cached_property
     def profiles(self) -> Profiles:
+        if self.fused:
+            return Layers.of([(part.matrix, part.is_recorded) for part in self.fused])
         return distinct_profiles(self.matrix)
 
     def network(self, neighbours: int = 20) -> Network:
@@ -48,5 +58,5 @@ class View:
 
     def to_frame(self) -> pd.DataFrame:
         """`matrix` as a dense table."""
-        values = self.matrix if isinstance(self.matrix, np.ndarray) else self.matrix.astype(bool).toarray()
+        values = dense(self.matrix if isinstance(self.matrix, np.ndarray) else self.matrix.astype(bool))
         return pd.DataFrame(values, self.ids, self.features["name"].tolist())

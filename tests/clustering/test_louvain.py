@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from graphpheno import Louvain
-from graphpheno.clustering.communities import louvain_once, modularity
+from graphpheno.clustering.graphs.communities import louvain_once, modularity
 from graphpheno.similarity import similarity_network
 
 BLOB = np.random.default_rng(0).normal(size=(900, 4))

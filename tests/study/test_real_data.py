@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import graphpheno as gp
-from graphpheno.clustering.communities import louvain_once, modularity
+from graphpheno.clustering.graphs.communities import louvain_once, modularity
 from graphpheno.graph import schema
 
 

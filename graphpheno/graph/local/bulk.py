@@ -23,11 +23,11 @@ TYPE_NAMES = {
     schema.DATE: "date",
     schema.WHOLES: "long[]",
 }
-OPTIONS = ["--strict", "--multiline-fields=true", "--read-buffer-size=16m"]
+OPTIONS = ["--strict", "--multiline-fields=true", "--read-buffer-size=64m"]
 
 
 def bulk_import(graph: Graph, server: LocalServer) -> pa.Table:
-    """Replace the server's database. Returns the patient columns that the tool cannot take, by key."""
+    """Create the server's database. Returns the patient columns that the tool cannot take, by key."""
     patients = graph.read(schema.PATIENT)
     odd = [name for name in patients.column_names if not PLAIN.fullmatch(name)]
     folder = private_folder(server.home / "import")
@@ -37,8 +37,6 @@ def bulk_import(graph: Graph, server: LocalServer) -> pa.Table:
             table = patients.drop_columns(odd) if kind is schema.PATIENT else graph.read(kind)
             if len(table):
                 files.append(_export(kind, table, folder))
-        for old in ("databases", "transactions"):
-            shutil.rmtree(server.home / "data" / old / "neo4j", ignore_errors=True)
         server.java.admin("database", "import", "full", "neo4j", *OPTIONS, *files)
     finally:
         shutil.rmtree(folder)

@@ -1,6 +1,7 @@
 """Cypher for an embedded graph: a local Neo4j answers from a read-only copy beside the file."""
 
 import os
+import shutil
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
@@ -20,6 +21,7 @@ from graphpheno.graph.neo4j import Neo4jStore
 from graphpheno.graph.store import Store
 from graphpheno.progress import step
 
+STAMP = "revision"  # a file that names the state of the graph that the copy holds
 READ_ONLY = (
     "Cypher cannot change an embedded graph. Use `graphpheno copy` to put it into a Neo4j server "
     "(`graphpheno neo4j start` runs one), and write there."
@@ -29,9 +31,9 @@ READ_ONLY = (
 class Mirror:
     """Processes share one server for each graph. It is rebuilt when the graph has changed."""
 
-    def __init__(self, store: Store, file: Path) -> None:
+    def __init__(self, store: Store, home: Path) -> None:
         self._graph = Graph(store)
-        self._server = LocalServer(file.with_name(file.name + ".neo4j"))
+        self._server = LocalServer(home)
         self._idle_seconds = float(os.environ.get("GRAPHPHENO_IDLE_SECONDS", 300))
         self._link: tuple[psutil.Process | None, Bolt] | None = None
 
@@ -48,14 +50,21 @@ class Mirror:
             self._link[1].close()
         self._link = None
 
+    def discard(self) -> None:
+        with self._server.lock:
+            (self._server.home / STAMP).unlink(missing_ok=True)
+            self.close()
+            self._server.stop()
+            for folder in ("data/databases/neo4j", "data/transactions/neo4j", "import"):
+                shutil.rmtree(self._server.home / folder, ignore_errors=True)
+
     def _current(self) -> Bolt:
         """A connection to a copy of the graph as it is now."""
-        server, stamp = self._server, self._server.home / "revision"
+        server, stamp = self._server, self._server.home / STAMP
         revision = self._graph.require_data()["revision"]
         with server.lock:
             (server.home / LAST_USED).touch()
             if not stamp.exists() or stamp.read_text() != revision:
-                stamp.unlink(missing_ok=True)
                 self._rebuild()
                 write_private(stamp, revision)
             if not self._link or self._link[0] != server.process():
@@ -66,8 +75,7 @@ class Mirror:
 
     def _rebuild(self) -> None:
         with step("Copying the graph into Neo4j, to answer Cypher"):
-            self.close()
-            self._server.stop()
+            self.discard()
             left_over = bulk_import(self._graph, self._server)
             self._server.start(idle_seconds=self._idle_seconds)  # a read-only server refuses indexes too
             with closing(Neo4jStore(self._connect())) as store, store.transaction():

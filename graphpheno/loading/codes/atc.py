@@ -9,6 +9,8 @@ LEVEL_OF_LENGTH = {7: 5, 5: 4, 4: 3, 3: 2, 1: 1}
 
 
 class Atc(CodeSystem):
+    start = r"[A-Za-z]\d\d[A-Za-z]"
+
     def normalise(self, text: str) -> str | None:
         """
         >>> Atc("atc").normalise("n02b e01")

@@ -10,10 +10,13 @@ from typing import ClassVar
 from graphpheno.loading.codes.system import CodeSystem, Concept, dotted
 
 FORM = re.compile(r"([A-Z]\d[0-9A-Z])\.?([0-9A-Z]{0,4})-*")
-MARKS = re.compile(r"[\s†*+!]")  # spaces, and the dagger and asterisk of paired codes
+MARKS = re.compile(
+    r"[†*+!]|\s+(?![A-Z])|^\s+"
+)  # the dagger and asterisk of paired codes; spaces, but not before a word
 
 
 class Icd10(CodeSystem):
+    start = r"[A-Za-z]\d\w"
     package: ClassVar = "simple_icd_10"
     filler: ClassVar = re.compile(r"^X[DA]?$|(?<=^\d)[DA]$")  # UK data pads with X, and marks pairs with D and A
 

@@ -34,6 +34,8 @@ CHAPTERS = {
 
 
 class Icd9(CodeSystem):
+    start = r"[\dVvEe]\d\d"
+
     def normalise(self, text: str) -> str | None:
         """
         >>> [Icd9("icd9cm").normalise(text) for text in ("0389", "38.9", "e8490", "496-", "I10")]

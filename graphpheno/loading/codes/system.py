@@ -1,7 +1,8 @@
 """What the loaders need to know of a code system."""
 
+import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 
 class Concept(NamedTuple):
@@ -15,6 +16,10 @@ class CodeSystem:
     """By itself, a flat list of codes that are kept as typed."""
 
     name: str
+    start: ClassVar = r"$^"  # how a code begins, where that shows that a space, + or / comes between two
+
+    def split(self, cell: str) -> list[str]:
+        return re.split(rf"\s*[;|\n]\s*|,\s+|,(?=[A-Za-z]|\d{{3}})|[\s+/]+(?={self.start})", cell)  # 250,00 is one
 
     def normalise(self, text: str) -> str | None:
         """The code as it is stored, or None if `text` cannot be one."""

@@ -4,11 +4,15 @@ Blondel et al. 2008, J Stat Mech P10008, with two changes: only the neighbours o
 again, and the communities are refined at every level on the way back down.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from numba import njit
 from scipy import sparse
 
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]  # starts, targets, weights
+Restart = Callable[[np.random.Generator], np.ndarray]  # one run on a graph that is ready for it
 
 
 def louvain_once(graph: sparse.csr_array, rng: np.random.Generator, resolution: float = 1.0) -> np.ndarray:
@@ -18,9 +22,12 @@ def louvain_once(graph: sparse.csr_array, rng: np.random.Generator, resolution: 
     >>> louvain_once(pairs, np.random.default_rng(0)).tolist()
     [0, 0, 1, 1]
     """
-    degrees = _degrees(graph)
-    penalty = resolution / (degrees.sum() or 1.0)
-    return _descend(_arrays(graph), degrees, penalty, rng).astype(np.int32)
+    return louvain_on(graph, _degrees(graph), resolution)(rng)
+
+
+def louvain_on(graph: sparse.csr_array, degrees: np.ndarray, resolution: float) -> Restart:
+    """`graph` has no loops; `degrees` may count some."""
+    return partial(_descend, _arrays(graph), degrees, resolution / (degrees.sum() or 1.0))
 
 
 def modularity(graph: sparse.csr_array, labels: np.ndarray, resolution: float = 1.0) -> float:

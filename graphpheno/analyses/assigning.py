@@ -1,0 +1,132 @@
+"""Phenotypes and risks for new patients, from what a run stored."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from graphpheno.analyses.features import one_hot
+from graphpheno.analyses.models import Models
+from graphpheno.errors import GraphError, InputError, suggest
+from graphpheno.files import write_private
+from graphpheno.graph import schema
+from graphpheno.graph.graph import Graph, in_memory
+from graphpheno.graph.schema import KEY
+from graphpheno.loading import Audit, Diagnoses, Drugs, Nutrition, Patients, stage, store
+from graphpheno.outcomes.binning import bin_features
+from graphpheno.phenotypes.likeness import nearest_patients
+from graphpheno.phenotypes.placing import place
+from graphpheno.progress import step
+from graphpheno.spreadsheet import to_csv
+from graphpheno.views import Cohort, CohortSettings
+from graphpheno.views.cohort import criteria
+from graphpheno.views.population import Population
+
+NEAREST = 5
+HEADER = b"id,view,method,phenotype,name,confidence,unlike,"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Assignment:
+    """Every table is indexed by the new patients' ids."""
+
+    memberships: pd.DataFrame  # view, method, phenotype, name, confidence, unlike
+    risks: pd.DataFrame  # a column for each outcome
+    nearest: pd.DataFrame  # view, patient, score, shared
+    in_cohort: pd.Series  # whether they meet the run's [cohort]; missing if their tables cannot tell
+    audit: Audit
+
+    def __repr__(self) -> str:
+        unlike, outside = self.memberships.query("unlike").index.nunique(), (~self.in_cohort).sum()
+        return f"{len(self.risks):,} patients assigned: {unlike:,} unlike any seen in some view, {outside:,} outside the run's cohort"
+
+    def to_frame(self) -> pd.DataFrame:
+        """`memberships`, with the rest beside it."""
+        near = self.nearest.astype("str")
+        texts = (
+            (near["patient"] + " (" + near["score"] + ": " + near["shared"] + ") | ")
+            .groupby([near.index, near["view"]])
+            .sum()
+        )
+        table = self.memberships.join(self.in_cohort).join(self.risks.add_prefix("risk_"))
+        return table.join(texts.str.removesuffix(" | ").rename("nearest"), on=["id", "view"]).sort_index(kind="stable")
+
+    def write(self, file: str | Path) -> None:
+        """`to_frame` as CSV that its owner alone can read. It replaces no file but an earlier one of its kind."""
+        file, text = Path(file), to_csv(self.to_frame().reset_index())
+        if file.exists() and file.stat().st_size and not file.read_bytes().startswith(HEADER):
+            raise InputError(f"{file} exists and holds something else. Choose another name.")
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_private(file, text)
+
+
+def assign(
+    graph: Graph,
+    run: str,
+    *,
+    patients: Patients,
+    diagnoses: Diagnoses | None = None,
+    drugs: Drugs | None = None,
+    nutrition: Nutrition | None = None,
+) -> Assignment:
+    """The tables are given as to `load`, and need no outcomes. The graph does not change."""
+    settings, models = _cohort_settings(graph, run), Models.read(graph, run)
+    names = graph.read(schema.PHENOTYPE, ["view", "method", "phenotype", "name"], run=run).to_pandas()
+    if not (own := [fit for fit in models.methods if fit in set(zip(names["view"], names["method"], strict=True))]):
+        raise InputError(f"The run {run!r} found no phenotypes, so there are none to assign.")
+    staged = stage(patients, diagnoses, drugs, nutrition, like=graph.patient_columns())
+    with in_memory() as new, step("Assigning"):
+        store(new, staged)
+        columns = [name for view in models.views.values() for name in view.definition.get("columns", ())]
+        cohort = Cohort.everyone(Population(new, settings.needed_for(columns)))
+        encoded = {name: view.encode(cohort) for name, view in models.views.items() if "views" not in view.definition}
+        in_cohort = pd.Series(_meets(new, settings), cohort.ids, "boolean", "in_cohort")
+    placed = {
+        (view, method): place(
+            estimator, [encoded[part] for part in models.views[view].definition.get("views", [view])], cohort.ids
+        )
+        for (view, method), estimator in models.methods.items()
+    }
+    risks = {
+        outcome: forest.predict(bin_features([one_hot(placed[fit]) for fit in fits]), np.arange(len(cohort.ids)))
+        for outcome, (fits, forest) in models.forests.items()
+    }
+    memberships = pd.concat({fit: placed[fit].astype({"phenotype": "str"}) for fit in own}, names=["view", "method"])
+    memberships = memberships.reset_index().merge(names, how="left").set_index("id")
+    memberships.insert(3, "name", memberships.pop("name").fillna(memberships["phenotype"]))
+    shown = {part for view, _ in own for part in models.views[view].definition.get("views", [view])}
+    nearest = {
+        name: nearest_patients(models.views[name], encoded[name], cohort.ids, NEAREST)
+        for name in encoded
+        if name in shown
+    }
+    return Assignment(
+        memberships,
+        pd.DataFrame(risks, cohort.ids).round(6),
+        pd.concat(nearest, names=["view"]).reset_index("view"),
+        in_cohort,
+        staged.audit,
+    )
+
+
+def _cohort_settings(graph: Graph, run: str) -> CohortSettings:
+    graph.require_data()
+    if f"run {run}" in graph.unfinished():
+        raise GraphError(f"The run {run!r} was not stored in full in {graph.location}. Run it again.")
+    if not (node := graph.node(schema.RUN, run)):
+        raise GraphError(
+            f"{graph.location} has no run {run!r}. {suggest(run, graph.read(schema.RUN)[KEY].to_pylist())}"
+        )
+    return CohortSettings(**json.loads(node["parameters"])["cohort"])
+
+
+def _meets(graph: Graph, settings: CohortSettings) -> np.ndarray | None:
+    population = Population(graph, settings.needed_for([settings.where or ""]))
+    try:
+        return np.all(
+            [np.ones(len(population.roles), dtype=bool), *(stays for _, stays in criteria(population))], axis=0
+        )
+    except InputError:  # the criteria may use what is not yet known of new patients
+        return None

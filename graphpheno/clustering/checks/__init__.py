@@ -1,0 +1,1 @@
+"""Are the clusters stable, and is there anything to cluster?"""

@@ -1,0 +1,1 @@
+"""Methods that find communities in the similarity network."""

@@ -1,0 +1,68 @@
+"""The partition that many restarts agree on.
+
+After Lancichinetti and Fortunato 2012, Sci Rep 2:336, but on the graph's own edges, so that no n x n matrix
+is built: each edge is weighted by the share of restarts that keep its ends together, until all agree.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from graphpheno.clustering.graphs.communities import Restart
+from graphpheno.parallel import blocks, run_each
+from graphpheno.similarity import indicator
+
+Detector = Callable[[sparse.csr_array, np.ndarray], Restart]  # from a graph without loops, and its degrees
+
+MOST_ROUNDS = 12
+
+
+def consensus(graph: sparse.csr_array, detector: Detector, restarts: int, seed: int) -> np.ndarray:
+    """The community of each node. Every community is connected."""
+    weighted, core_of = graph, np.arange(graph.shape[0])
+    for round_ in range(MOST_ROUNDS):
+        runs = restarts if round_ == 0 else min(restarts, max(8, restarts // 4))
+        loopless = sparse.csr_array(weighted - sparse.diags_array(weighted.diagonal())) if round_ else weighted
+        restart = detector(loopless, weighted.sum(axis=1).astype(float))
+        share = _share_together(graph, restart, [[seed, round_, run] for run in range(runs)])
+        is_last = round_ == MOST_ROUNDS - 1 or ((share == 0) | (share == 1)).all()
+        is_joined = share > 0.5 if is_last else (share == 1) & (round_ > 0)
+        cores = connected_components(_with_weights(graph, is_joined), directed=False)[1]
+        core_of = cores[core_of]
+        if is_last:
+            break
+        # Nodes that no restart parted become one, which makes later rounds cheap. In the first, it costs agreement.
+        merge = indicator(cores)
+        graph, weighted = (
+            (merge.T.tocsr() @ each @ merge) for each in (graph, _with_weights(graph, graph.data * share))
+        )
+    return core_of
+
+
+def _share_together(graph: sparse.csr_array, restart: Restart, seeds: list[list[int]]) -> np.ndarray:
+    def count(block: slice) -> np.ndarray:
+        labels = np.column_stack([restart(np.random.default_rng(seed)) for seed in seeds[block]])
+        return _count_together(graph.indptr, graph.indices, labels.astype(np.uint32, copy=False))
+
+    return np.sum(run_each(count, blocks(len(seeds), max(4, len(seeds) // 8))), axis=0) / len(seeds)
+
+
+def _with_weights(graph: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+    changed = sparse.csr_array((weights.astype(np.float32), graph.indices, graph.indptr), graph.shape, copy=True)
+    changed.eliminate_zeros()
+    return changed
+
+
+@njit(cache=True, nogil=True)
+def _count_together(starts: np.ndarray, targets: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    together = np.zeros(len(targets), dtype=np.float32)
+    for node in range(len(labels)):
+        for edge in range(starts[node], starts[node + 1]):
+            other, count = np.uint32(targets[edge]), 0
+            for run in range(labels.shape[1]):
+                count += labels[node, run] == labels[other, run]
+            together[edge] = count
+    return together

@@ -1,0 +1,37 @@
+"""Consensus Leiden communities (Traag et al. 2019, Sci Rep 9:5233), by igraph."""
+
+import random
+import threading
+
+import numpy as np
+from scipy import sparse
+
+from graphpheno.clustering.graphs.communities import Restart
+from graphpheno.clustering.graphs.louvain import Louvain
+from graphpheno.similarity import as_igraph
+
+_one_at_a_time = threading.Lock()  # igraph has one random generator for all threads
+
+
+class Leiden(Louvain):
+    """`Louvain`, with Leiden's refinement in each restart. Restarts cost more, so there are fewer."""
+
+    name = "leiden"
+    usual_restarts = (4, 96)
+
+    def _detector(self, graph: sparse.csr_array, degrees: np.ndarray) -> Restart:
+        import igraph
+
+        # The constant Potts model is modularity, when nodes weigh their degrees.
+        options = {"node_weights": degrees.tolist(), "resolution": self.resolution / (degrees.sum() or 1.0)}
+        network = as_igraph(graph)
+
+        def restart(rng: np.random.Generator) -> np.ndarray:
+            with _one_at_a_time:
+                igraph.set_random_number_generator(random.Random(int(rng.integers(2**63))))
+                try:
+                    return np.array(network.community_leiden("CPM", "weight", **options).membership)
+                finally:
+                    igraph.set_random_number_generator(random)
+
+        return restart

@@ -1,0 +1,112 @@
+"""Everyone in a graph as a study sees them: with derived columns, and only the events that may be features."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pydantic import PositiveInt
+
+from graphpheno.errors import InputError
+from graphpheno.graph import schema
+from graphpheno.graph.columns import plain_name
+from graphpheno.graph.graph import Graph
+from graphpheno.graph.schema import KEY
+from graphpheno.settings import Settings
+from graphpheno.views.codes import Codes, positions
+from graphpheno.views.scores import ScoreName, score
+from graphpheno.views.sql import evaluate
+
+
+class Score(Settings):
+    score: ScoreName
+
+
+Derived = Mapping[str, str | Score]
+
+
+class CohortSettings(Settings):
+    where: str | None = None
+    has_diagnosis: Sequence[str] = ()
+    look_back: PositiveInt | None = None
+    keep_undated: bool = False
+    derived: dict[str, str | Score] = {}
+
+    def needed_for(self, uses: Sequence[str]) -> "CohortSettings":
+        """With only the derived columns that go into `uses`, which are names or expressions."""
+        kept: dict[str, str | Score] = {}
+        for name, rule in reversed(self.derived.items()):
+            if any(_mentions(text, name) for text in [*uses, *kept.values()]):
+                kept[name] = rule
+        return self.model_copy(update={"derived": dict(reversed(kept.items()))})
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    graph: Graph
+    settings: CohortSettings
+    excluded: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by table, the codes to do without
+    _codes: dict[str, Codes] = field(default_factory=dict)  # as read, before any are excluded
+    cut: dict[str, int] = field(default_factory=dict)  # by table, the events that fell outside the window
+
+    @cached_property
+    def roles(self) -> pd.DataFrame:
+        """By id, in sorted order: person, time_zero."""
+        table = self.graph.read(schema.PATIENT, [KEY, "person", "time_zero"]).sort_by(KEY)
+        return table.to_pandas(date_as_object=False).set_index(KEY).rename_axis("id")
+
+    @cached_property
+    def columns(self) -> pd.DataFrame:
+        """By id: the user's columns, then the derived ones, each of which may use those before it."""
+        table = self.graph.patients()
+        for name, rule in self.settings.derived.items():
+            if plain_name(name) in map(plain_name, table.columns):
+                raise InputError(f"The derived column {name!r} has the name of a patient column. Choose another.")
+            table[name] = evaluate(rule, table) if isinstance(rule, str) else score(rule.score, self.codes("diagnoses"))
+        return table
+
+    @property
+    def has_time_zero(self) -> bool:
+        return bool(self.roles["time_zero"].notna().any())
+
+    def made_from(self, column: str) -> set[str]:
+        """The plain names of `column`, and of every column that goes into it."""
+        sources = {name: {name} for name in map(plain_name, self.columns)}
+        for name, rule in self.settings.derived.items():
+            for other in list(sources):
+                if _mentions(rule, other):
+                    sources[plain_name(name)] |= sources[other]
+        return sources.get(plain_name(column), set())
+
+    def codes(self, table: str) -> Codes:
+        if table not in self._codes:
+            if not self.graph.node(schema.SOURCE, table):
+                raise InputError(f"There are no {table}. Add [{table}] to the study, or load them.")
+            self._codes[table] = Codes.read(self.graph, table, self.roles.index, self._events(table))
+        return self._codes[table].without(self.excluded[table]) if table in self.excluded else self._codes[table]
+
+    def _events(self, table: str) -> pa.Table:
+        has, look_back = schema.CODED[table][0], self.settings.look_back
+        if not self.has_time_zero:
+            if look_back:
+                raise InputError("`look_back` counts from time zero. Name its column as `time_zero` in [patients].")
+            return self.graph.read(has, ["source", "target"])
+        events = self.graph.read(has, ["source", "target", "date"])
+        zero = self.roles["time_zero"].to_numpy()[positions(events["source"], pa.array(self.roles.index))]
+        before = (zero - events["date"].to_numpy()) / np.timedelta64(1, "D")
+        is_undated = events["date"].is_null().to_numpy()
+        if is_undated.any() and not self.settings.keep_undated:
+            raise InputError(
+                f"{is_undated.sum():,} {table} have no date, so they may lie after time zero. Give [{table}] a `date` "
+                "for every row or, if they were known by then, set `keep_undated = true` in [cohort]."
+            )
+        is_kept = is_undated | ((before >= 0) & (before <= (look_back or np.inf)))
+        self.cut[table] = int((~is_kept).sum())
+        return events.filter(is_kept)
+
+
+def _mentions(rule: str | Score, column: str) -> bool:
+    return isinstance(rule, str) and bool(re.search(rf"(?<!\w){re.escape(plain_name(column))}(?!\w)", plain_name(rule)))

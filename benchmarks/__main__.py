@@ -10,11 +10,16 @@ for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 if __name__ == "__main__":
     from functools import partial
 
-    from benchmarks import agreement, communities, similarity
+    from benchmarks import agreement, clusterers, communities, forests, known_answers, similarity
     from benchmarks.harness import report
 
-    jobs = similarity.JOBS | communities.JOBS
-    benchmarks = {name: partial(report, job) for name, job in jobs.items()} | {"seeds": agreement.report}
+    jobs = similarity.JOBS | communities.JOBS | clusterers.JOBS | forests.JOBS
+    benchmarks = {name: partial(report, job) for name, job in jobs.items()} | {
+        "seeds": agreement.report,
+        "coverage": known_answers.report_coverage,
+        "verdicts": known_answers.report_verdicts,
+        "recovery": known_answers.report_recovery,
+    }
     if not set(sys.argv[1:]) <= benchmarks.keys():
         sys.exit(f"Choose from: {', '.join(benchmarks)}")
     for name in sys.argv[1:] or benchmarks:

@@ -29,29 +29,38 @@ class Job:
 
 
 def report(job):
-    print(f"\n### {job.title}\n\n| Input | Contender | Seconds | Times ours | Peak MB | {job.quality} |\n|{'---|' * 6}")
+    print(
+        f"\n### {job.title}\n\n| Input | Contender | Seconds | Times ours | Peak MB | Added MB | {job.quality} |\n|{'---|' * 7}"
+    )
     for label, make in job.inputs.items():
         data, ours = make(), None
         for contender in job.contenders:
-            seconds, megabytes, result = measure(partial(_timed, contender, job.warm_up(), data))
+            seconds, start, peak, result = measure(partial(_timed, contender, job.warm_up(), data))
             ours = ours or seconds
-            cells = (label, contender.name, f"{seconds:.3g}", f"{seconds / ours:.1f}", f"{megabytes:.0f}")
+            cells = (
+                label,
+                contender.name,
+                f"{seconds:.3g}",
+                f"{seconds / ours:.1f}",
+                f"{peak:.0f}",
+                f"{peak - start:.0f}",
+            )
             print(f"| {' | '.join(cells)} | {job.judge(data, result):.4f} |", flush=True)
 
 
 def measure(work):
-    """`work` signals when its timed part begins. Memory is the whole process's, at its peak from then on."""
+    """`work` signals when its timed part begins. Memory is the whole process's, at that moment and at its peak."""
     ours, theirs = multiprocessing.Pipe()
     process = multiprocessing.get_context("spawn").Process(target=work, args=[theirs])
     process.start()
     theirs.close()
-    peak = ours.recv()
+    start = peak = ours.recv()
     watched = psutil.Process(process.pid)
     while not ours.poll(0.01):
         peak = max(peak, watched.memory_info().rss)
     seconds, result = ours.recv(), ours.recv()
     process.join()
-    return seconds, peak / 1e6, result
+    return seconds, start / 1e6, peak / 1e6, result
 
 
 def _timed(contender, small, data, pipe):

@@ -40,7 +40,8 @@ class Assignment:
 
     def __repr__(self) -> str:
         unlike, outside = self.memberships.query("unlike").index.nunique(), (~self.in_cohort).sum()
-        return f"{len(self.risks):,} patients assigned: {unlike:,} unlike any seen in some view, {outside:,} outside the run's cohort"
+        doubts = f"{unlike:,} unlike any seen in some view, {outside:,} outside the run's cohort"
+        return f"{len(self.risks):,} patients assigned: {doubts}"
 
     def to_frame(self) -> pd.DataFrame:
         """`memberships`, with the rest beside it."""

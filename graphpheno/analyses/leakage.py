@@ -22,9 +22,7 @@ def check_view(outcome: Outcome, view: View) -> None:
     own = set().union(*map(outcome.cohort.population.made_from, settings.columns))
     for column in view.definition.get("columns", ()):
         if shared := own & view.cohort.population.made_from(column):
-            raise InputError(
-                f"{min(shared)!r} defines the outcome {name!r}, so it cannot go into {view.name!r}. Take {column!r} out."
-            )
+            raise InputError(f"{min(shared)!r} defines the outcome {name!r}, so {view.name!r} cannot have {column!r}.")
     if "nutrition" in view.definition:
         # Death shortens a stay, so feeding over a span that not everyone lived through encodes death.
         if "days" not in view.definition:

@@ -91,7 +91,8 @@ class Method(ClusterMixin, BaseEstimator, ABC):
         return {name: np.asarray(getattr(self, name)) for name in names}
 
     def restore(self, profiles: Profiles, arrays: dict[str, np.ndarray]) -> Self:
-        vars(self).update(arrays, profiles_=profiles)
+        for name, value in {**arrays, "profiles_": profiles}.items():
+            setattr(self, name, value)
         return self
 
     @abstractmethod

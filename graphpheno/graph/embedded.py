@@ -158,7 +158,8 @@ def _stored_columns(database: duckdb.DuckDBPyConnection, kind: Kind) -> dict[str
 
 
 def _selection(kind: Kind, where: Where) -> str:
-    return f"{_table(kind)} WHERE {' AND '.join([f'{_quote(name)} IN (SELECT unnest(?::TEXT[]))' for name in where] or ['true'])}"
+    conditions = [f"{_quote(name)} IN (SELECT unnest(?::TEXT[]))" for name in where]
+    return f"{_table(kind)} WHERE {' AND '.join(conditions) or 'true'}"
 
 
 def _table(kind: Kind) -> str:

@@ -42,7 +42,8 @@ def held_out(learners: Learners, target: Target, folds: np.ndarray, seed: int, r
     results = dict(zip(tasks, run_each(predict, tasks), strict=True))
 
     def gather(name: str) -> Held:
-        draws, shuffled = len(results[name, *splits[0]][0]), {}
+        draws = len(results[name, *splits[0]][0])
+        shuffled: dict[str, np.ndarray] = {}
         risks = np.full((len(folds), draws, folds.shape[1]), np.nan)
         for repeat, fold in splits:
             is_held, (predicted, mixed) = folds[repeat] == fold, results[name, repeat, fold]

@@ -9,7 +9,7 @@ from graphpheno.views import View
 
 def judge_view(view: View, *, seed: int = 0) -> Verdict:
     """The view against data that is like it but has no groups."""
-    if view.fused or np.size(view.definition.get("level")) > 1:
+    if view.fused or np.size(view.definition.get("level", ())) > 1:
         return Verdict(UNTESTED, "It is made of several views or levels. Test each by itself.")
     # A person's stays are alike, and would pass for a tiny group. Content picks the stay, so that ids do not.
     order = np.argsort(

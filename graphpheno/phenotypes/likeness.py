@@ -16,7 +16,7 @@ CLOSE = 0.5  # standard deviations, within which two numbers count as shared
 def nearest_patients(view: FrozenView, new: Encoded, ids: pd.Index, count: int) -> pd.DataFrame:
     """By id, best first: patient, score, shared."""
     profiles, fitted = view.profiles, view.profiles.rows
-    if sparse.issparse(fitted):  # codes that were never seen count against every match
+    if not isinstance(fitted, np.ndarray):  # codes that were never seen count against every match
         fitted = sparse.csr_array((fitted.data, fitted.indices, fitted.indptr), (fitted.shape[0], new.values.shape[1]))
     near, scores = nearest(fitted, new.values if sparse.issparse(fitted) else new.matrix, count)
     holders = np.append(profiles.counts, 0)[near]
@@ -25,7 +25,7 @@ def nearest_patients(view: FrozenView, new: Encoded, ids: pd.Index, count: int) 
     rows, profile, turn = pair // count, near.ravel()[pair], np.arange(len(pair)) - (taken.cumsum() - taken)[pair]
     others = np.argsort(profiles.of_row, kind="stable")[(profiles.counts.cumsum() - profiles.counts)[profile] + turn]
     if sparse.issparse(fitted):
-        both = sparse.csr_array(new.matrix[rows].multiply(profiles.rows[profile]))
+        both = sparse.csr_array(new.matrix[rows] * profiles.rows[profile])
         starts, words = both.indptr, pa.array(view.features["name"], pa.string()).take(both.indices)
     else:
         starts, words = _shared_values(view, new.values[rows], view.values[others], new.matrix[rows] - fitted[profile])

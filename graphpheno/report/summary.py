@@ -78,9 +78,8 @@ def _comparison(comparison: Comparison, is_brief: bool) -> str:
     cut = "" if outcome.settings.above is None else f" (above {outcome.settings.above:g})"
     lines = [f"{outcome.name}{cut}: {events:,} events in {count:,} patients ({events / max(count, 1):.1%})"]
     if left_out := len(outcome.cohort.ids) - count:
-        lines[0] += (
-            f"; {left_out:,} more {'used for training, ' * bool(comparison.settings.split)}censored, unknown or not at risk"
-        )
+        why = "used for training, " * bool(comparison.settings.split) + "censored, unknown or not at risk"
+        lines[0] += f"; {left_out:,} more {why}"
     if table["auc"].isna().all():
         return f"{lines[0]}\n  {table['note'].iloc[0]}"
     if is_brief:

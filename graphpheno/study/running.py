@@ -83,7 +83,7 @@ def _read(study: Study, methods: dict[str, Method], graph: Graph) -> tuple[Cohor
 
 
 def _phenotypings(view: View, methods: dict[str, Method], settings: PhenotypeSettings) -> list[Phenotyping]:
-    found = []
+    found: list[Phenotyping] = []
     for label, method in methods.items():
         if isinstance(method, Fused) == bool(view.fused):
             found.append(try_phenotypes(view, method, label, settings.resamples_for(len(found)), settings.seeds))

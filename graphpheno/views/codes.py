@@ -78,7 +78,7 @@ class Codes:
         if not (is_titled := code != name).any():
             return code
         holders = self.lineage.multiply((self.held.sum(axis=0) * is_titled)[:, None]).tocsc()
-        borrowed = np.where(holders.sum(axis=0) > 0, code + " (e.g. " + name[holders.argmax(axis=0)] + ")", code)
+        borrowed = np.where(holders.sum(axis=0) > 0, code + " e.g. " + name[holders.argmax(axis=0)], code)
         return np.where(is_titled, code + " " + name, borrowed)
 
     def _named(self, text: str) -> np.ndarray:

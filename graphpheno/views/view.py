@@ -28,7 +28,8 @@ class View:
     fused: tuple["View", ...] = ()  # a fused view has no features, only these
 
     def __repr__(self) -> str:
-        return f"View({self.name!r}: {len(self.ids):,} patients x {sum(len(part.features) for part in self.parts):,} features)"
+        width = sum(len(part.features) for part in self.parts)
+        return f"View({self.name!r}: {len(self.ids):,} patients x {width:,} features)"
 
     @property
     def parts(self) -> tuple["View", ...]:

@@ -39,7 +39,8 @@ def judge(profiles: Profiles, names: Sequence[str], seed: int = 0) -> Verdict:
     rows = profiles.rows[np.sort(rng.permutation(np.sort(profiles.of_row))[:MOST_ROWS])]
     if sparse.issparse(rows):
         real, nulls = _against(rows, same_totals(rows), _co_occurrence, CODE_NULLS, seed)
-        reason = f"Pairs of codes score {real / (nulls.mean() or 1):.2f} times what {CODE_NULLS} shuffles with the same totals do."
+        ratio = real / (nulls.mean() or 1)
+        reason = f"Pairs of codes score {ratio:.2f} times what {CODE_NULLS} shuffles with the same totals do."
         return Verdict(
             TOGETHER if real > nulls.max() * (1 + 1e-9) else CHANCE, f"{reason} That says nothing of discrete groups."
         )
@@ -94,15 +95,23 @@ def _gap(rows: np.ndarray, names: list[str], rng: np.random.Generator) -> str | 
     )
 
 
+def _steps(levels: np.ndarray) -> np.ndarray:
+    """The edges of the span that each value stands for: halfway to the next on either side."""
+    middles = (levels[1:] + levels[:-1]) / 2
+    return np.concatenate([[2 * levels[0] - middles[0]], middles, [2 * levels[-1] - middles[-1]]])
+
+
 def _unrounded(column: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Spread each value over the step to its nearer neighbour, as rounding makes a peak of every step."""
+    """Spread each value over its span, as rounding makes a peak of every step."""
     levels, level_of = np.unique(column, return_inverse=True)
-    steps = np.diff(levels, prepend=-np.inf, append=np.inf)
-    return column + np.minimum(steps[:-1], steps[1:])[level_of] * rng.uniform(-0.5, 0.5, len(column))
+    edges = _steps(levels)
+    return rng.uniform(edges[level_of], edges[level_of + 1])
 
 
 def _without_piles(column: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Thin a value that is much commoner than its neighbours. A ceiling or a filled-in gap is no group."""
-    _, level_of, counts = np.unique(column, return_inverse=True, return_counts=True)
-    beside = np.maximum(np.append(counts[1:], 0), np.append(0, counts[:-1]))
-    return rng.random(len(column)) < np.where(counts > beside + 2 * np.sqrt(beside), beside / counts, 1)[level_of]
+    """Thin a value that is much denser than its neighbours. A ceiling or a filled-in gap is no group."""
+    levels, level_of, counts = np.unique(column, return_inverse=True, return_counts=True)
+    widths = np.diff(_steps(levels))
+    density = counts / widths
+    usual = np.maximum(np.maximum(np.append(density[1:], 0), np.append(0, density[:-1])) * widths, 1)
+    return rng.random(len(column)) < np.where(counts > usual + 2 * np.sqrt(usual), usual / counts, 1)[level_of]

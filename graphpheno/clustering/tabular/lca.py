@@ -51,9 +51,9 @@ class Lca(Method):
     def _cluster(self, profiles: Profiles) -> np.ndarray:
         self._describe(profiles.rows)
         fits = fit_each(self.k, profiles, self.random_state, self._best_start)
-        self.curve_ = {k: score for k, (score, _) in fits.items()}
+        self.curve_ = {k: self._criterion(*fit, profiles.counts.sum()) for k, fit in fits.items()}
         self.k_ = lowest(self.curve_, self.k)
-        statistics, start = self._statistics(profiles.rows), fits[self.k_][1]
+        statistics, start = self._statistics(profiles.rows), fits[self.k_][0].weights
         parts = in_blocks(statistics, profiles.counts, self.k_)
         self.log_likelihood_, self.weights_ = run_one(lambda: self._climb(parts, start, MOST_STEPS))
         return likeliest(statistics, self.weights_)[0]
@@ -78,7 +78,7 @@ class Lca(Method):
         numbers = rows[:, ~self.is_flag_]
         return np.hstack([ones, rows[:, self.is_flag_] > self.midpoints_, numbers, numbers**2])
 
-    def _best_start(self, profiles: Profiles, k: int) -> tuple[float, np.ndarray]:
+    def _best_start(self, profiles: Profiles, k: int) -> tuple[_Fit, int]:
         rows, counts, rng = profiles.rows, profiles.counts, np.random.default_rng([self.random_state, k])
         statistics = self._statistics(rows)
         parts, overall = in_blocks(statistics, counts, k), (statistics.T @ counts)[:, None]
@@ -89,9 +89,13 @@ class Lca(Method):
             return self._climb(parts, self._weights(0.9 * sums + 0.1 * overall / k), TRIAL_STEPS)
 
         best = max((trial() for _ in range(self.starts)), key=lambda fit: fit.likelihood)
-        likelihood, weights = self._climb(parts, best.weights, MOST_STEPS)
-        price = np.log(counts.sum()) if self.criterion == "bic" else 2
-        return float(price * (weights.size - 1) - 2 * likelihood), weights
+        return self._climb(parts, best.weights, MOST_STEPS), counts.sum()
+
+    def _criterion(self, fit: _Fit, sampled: int, patients: int) -> float:
+        """For all patients: a sample's likelihood is scaled up, less the half unit that each parameter overfits."""
+        parameters = fit.weights.size - 1
+        likelihood = (fit.likelihood - parameters / 2) * patients / sampled + parameters / 2
+        return float((np.log(patients) if self.criterion == "bic" else 2) * parameters - 2 * likelihood)
 
     def _climb(self, parts: list[tuple[Matrix, np.ndarray]], weights: np.ndarray, steps: int) -> _Fit:
         fit = _Fit(-np.inf, weights)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import psutil
+from joblib.externals.loky import get_reusable_executor
 
 RUNS, LONG_SECONDS = 3, 30  # the median of three runs, or one run of a slow contender
 
@@ -29,9 +30,8 @@ class Job:
 
 
 def report(job):
-    print(
-        f"\n### {job.title}\n\n| Input | Contender | Seconds | Times ours | Peak MB | Added MB | {job.quality} |\n|{'---|' * 7}"
-    )
+    print(f"\n### {job.title}\n")
+    print(f"| Input | Contender | Seconds | Times ours | Peak MB | Added MB | {job.quality} |\n|{'---|' * 7}")
     for label, make in job.inputs.items():
         data, ours = make(), None
         for contender in job.contenders:
@@ -74,3 +74,4 @@ def _timed(contender, small, data, pipe):
         times.append(time.perf_counter() - start)
     pipe.send(sorted(times)[len(times) // 2])
     pipe.send(result)
+    get_reusable_executor().shutdown()  # a peer's idle workers would keep this process alive for minutes

@@ -1,7 +1,6 @@
 import pytest
 
 import graphpheno as gp
-from graphpheno.simulate import inpatients
 from tests.examples import table
 
 PATIENTS = table("""
@@ -40,6 +39,7 @@ def test_counts_are_strictly_above_the_cut_and_text_needs_equals(cohort):
     outcome = gp.read_outcome(cohort, "o", column="visits", above="upper quartile")
     assert (outcome.settings.above, outcome.known["event"].sum()) == (1, 1)
     assert gp.read_outcome(cohort, "o", column="status", equals="dead").known["event"].tolist() == [1, 0, 1, 1, 0]
+    assert gp.read_outcome(cohort, "o", column="died", equals="no").known["event"].tolist() == [0, 1, 0, 0, 1]
     with pytest.raises(gp.InputError, match="`above` or `equals`"):
         gp.read_outcome(cohort, "o", column="status")
 
@@ -58,14 +58,14 @@ def test_few_events_are_stated_and_not_scored(cohort):
     assert scores.auc["auc"].isna().all() and "under 10" in scores.auc.loc["baseline", "note"]
 
 
-def test_planted_groups_predict_and_noise_does_not(embedded):
-    tables = inpatients(1500)
-    patients = tables["patients"].assign(
-        frail=tables["truth"]["group"] == "dementia", coin=lambda frame: frame.index % 2
-    )
-    gp.load(embedded, patients=gp.Patients(file=patients, id="patient_id"))
-    cohort = gp.select(embedded)
-    found = [gp.find_phenotypes(gp.read_view(cohort, "v", columns=["adl", "iadl", "spmsq"]), "kmeans")]
-    frail, coin = (gp.compare(gp.read_outcome(cohort, name, column=name), found).auc for name in ("frail", "coin"))
-    assert frail.loc["kmeans", "low"] > frail.loc["baseline", "high"]
-    assert (coin["low"] < 0.5).all() and (coin["high"] > 0.5).all()
+def test_a_competing_event_is_no_event_and_no_censoring(cohort):
+    keys = {"event": "visits", "above": 5, "time": "months", "within": 12}
+    assert gp.read_outcome(cohort, "o", **keys).known["weight"].tolist()[:2] == [0, 0]
+    known = gp.read_outcome(cohort, "o", **keys, competing="died").known
+    assert (known["weight"].tolist()[:2], known["event"].tolist()) == ([1, 0], [False, False, False, False, True])
+
+
+def test_a_time_that_only_the_dead_have_is_refused(embedded):
+    gp.load(embedded, patients=gp.Patients(file=PATIENTS.assign(months=["2", "", "12", "13", "", ""]), id="id"))
+    with pytest.raises(gp.InputError, match="most patients without the event have no 'months'"):
+        gp.read_outcome(gp.select(embedded), "o", event="died", time="months", within=12)

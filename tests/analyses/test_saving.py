@@ -43,15 +43,21 @@ def test_running_again_replaces_the_run_and_keeps_other_runs(graph, embedded, st
     gp.run_study(study, tmp_path, graph=embedded, seed=3)
     assert contents(graph) == contents(embedded)
     assert rows(graph, schema.RUN, "name", "seed") == [("other", 0), ("small", 3)]
-    assert {json.loads(text)["random_state"] for [text] in rows(graph, schema.MODEL, "parameters", run="small")} == {3}
+    assert {
+        json.loads(text)["random_state"]
+        for [text] in rows(graph, schema.MODEL, "parameters", run="small", method="kmeans")
+    } == {3}
 
 
-def test_unchanged_edges_are_left_alone(uri, study, tmp_path):
+def test_unchanged_edges_are_left_alone_and_an_analysts_marks_are_never_lost(uri, study, tmp_path):
     with gp.open(uri) as graph:
         gp.run_study(study, tmp_path, graph=graph)
-        graph.query("MATCH ()-[s:SIMILAR_TO]->() SET s.seen = true", write=True)
+        graph.query("MATCH ()-[s:SIMILAR_TO {view: 'diagnoses'}]->() SET s.seen = true", write=True)
         edit(study, '"albumin", ', "")
         gp.run_study(study, tmp_path, graph=graph, seed=1)
+        edit(study, '"category"', '"chapter"')
+        with pytest.raises(gp.GraphError, match="seen"):
+            gp.run_study(study, tmp_path, graph=graph)
         kept = graph.query("MATCH ()-[s:SIMILAR_TO]->() RETURN DISTINCT s.view, s.seen IS NOT NULL ORDER BY s.view")
     assert kept.to_numpy().tolist() == [["diagnoses", True], ["labs", False]]
 

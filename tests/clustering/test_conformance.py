@@ -14,7 +14,7 @@ from tests.examples import planted_points, planted_sets
 QUICK = {"restarts": 8, "starts": 3}
 
 
-@pytest.fixture(params=METHODS)
+@pytest.fixture(params=[name for name in METHODS if name != "fused"])  # it takes views, as in test_invariance.py
 def method(request):
     method = METHODS[request.param]()
     return method.set_params(**{name: value for name, value in QUICK.items() if name in method.get_params()})
@@ -72,6 +72,16 @@ def test_predict_repeats_the_fit_and_ignores_the_batch(method, planted):
     predicted = method.predict(new)
     assert homogeneity_score(truth[1::2][predicted >= 0], predicted[predicted >= 0]) > 0.9
     assert [method.predict(new[[row]])[0] for row in range(0, 100, 20)] == predicted[:100:20].tolist()
+
+
+def test_only_a_row_far_from_all_is_unlike(method, planted):
+    data = planted[0]
+    if sparse.issparse(data):  # a last code, which nobody has
+        data, odd = sparse.hstack([data, np.zeros((270, 1))], format="csr"), sparse.csr_array(np.eye(37)[-1:])
+    else:
+        odd = data[:1] + 100
+    method.fit(data[::2])
+    assert method.place(odd).unlike.all() and not method.place(data[1::2]).unlike.any()
 
 
 def test_constant_rows_are_one_phenotype(method):

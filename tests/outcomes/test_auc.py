@@ -3,12 +3,14 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from graphpheno.outcomes.auc import TRAINING_VARIANCE, cross_validated_auc
+from graphpheno.outcomes.auc import cross_validated_auc
 from graphpheno.outcomes.censoring import within_horizon
+from graphpheno.outcomes.target import Target
 
 
 def one_fold(risks, events, weights):
-    return cross_validated_auc(risks[None], np.zeros((1, len(risks)), int), events, weights, np.arange(len(risks)))
+    rows = np.arange(len(risks))
+    return cross_validated_auc(risks[None], np.zeros((1, len(risks)), int), Target(rows, events, weights, rows))
 
 
 def test_the_auc_is_scikit_learns_with_ties_and_weights():
@@ -21,8 +23,21 @@ def test_the_auc_is_scikit_learns_with_ties_and_weights():
 def test_the_error_for_a_fixed_score_is_its_spread_over_cohorts():
     rng, events = np.random.default_rng(0), np.arange(400) < 60
     aucs = [one_fold(rng.normal(size=400) + events, events, np.ones(400)) for _ in range(500)]
-    stated = np.mean([auc.error for auc in aucs]) / np.sqrt(TRAINING_VARIANCE)
+    stated = np.mean([auc.error for auc in aucs])
     assert stated == pytest.approx(np.std([auc.value for auc in aucs]), rel=0.1)
+
+
+def test_the_interval_of_a_paired_difference_is_its_spread_over_cohorts():
+    rng, events, gaps = np.random.default_rng(0), np.arange(400) < 60, []
+    for _ in range(500):
+        risks = rng.normal(size=400) + events
+        gaps.append(
+            one_fold(risks, events, np.ones(400)).minus(
+                one_fold(risks + rng.normal(size=400) / 2, events, np.ones(400))
+            )
+        )
+    value, low, high = np.array(gaps).T
+    assert (high - low).mean() == pytest.approx(2 * 1.96 * value.std(), rel=0.1)
 
 
 def test_censoring_weights_give_the_kaplan_meier_risk():

@@ -15,13 +15,17 @@ from tests.examples import contents, edit
         ("age >= 70", "years >= 70", "years"),
         ("[cohort]", "[cohorts]", "Unknown key 'cohorts'. Did you mean 'cohort'"),
         ("level =", "levels =", "views.diagnoses: Unknown key 'levels'. Did you mean 'level'"),
-        ('id = "patient_id"', "", "patients.id: This key is required"),
+        ('id = "patient_id"', "", "patients: id: This key is required"),
         ('"louvain"', '"louvian"', "Did you mean 'louvain'"),
         ("restarts = 8", "restart = 8", "Did you mean 'restarts'"),
         ("restarts = 8", "restarts = 0", "restarts = 0"),
         ('"kmeans", k = 3', '"louvain"', "own `label`"),
         ('"albumin"', '"died"', "'died' defines the outcome"),
-        ("within = 365", "within = -1", "outcomes.died_12m.within: .*greater than 0"),
+        ("within = 365", "within = -1", "outcomes.died_12m: within: .*greater than 0"),
+        ("age >= 70", "age >= 700", "The cohort is empty"),
+        ('"category"', '"categry"', "Did you mean 'category'"),
+        ("within = 365", 'within = 365, exclude_codes = ["fall"]', "'fall' is not a code"),
+        ("[outcomes]", "names.lab.kmeans.1 = 'x'\n[outcomes]", "Did you mean 'labs'"),
         ("[views]", "[views", "not TOML.*line"),
     ],
 )
@@ -63,3 +67,27 @@ def test_a_runs_own_graph_follows_the_files(study, tmp_path):
 def test_only_patients_are_required(study, tmp_path):
     study.write_text(study.read_text().split("[diagnoses]")[0])
     assert "200 in the graph" in gp.summary(gp.run_study(study, tmp_path))
+
+
+def test_degenerate_views_and_outcomes_are_stated_and_the_rest_is_kept(graph, study, tmp_path):
+    edit(study, "[cohort]", '[derived]\nnone = "null::double"\none = "1"\nnever = "age < 0"\n[cohort]')
+    edit(
+        study,
+        "[phenotypes]",
+        'empty.columns = ["none"]\nconstant.columns = ["one"]\n[phenotypes]\nnames.labs.kmeans.1 = "Mine"',
+    )
+    edit(study, "[prediction]", 'never.column = "never"\nrare.column = "fall"\n[prediction]')
+    run = gp.run_study(study, tmp_path, graph=graph)
+    methods, auc = run.methods.set_index(["view", "method"]), run.auc.set_index(["outcome", "features"])
+    assert methods.loc["empty", "note"].str.contains("nothing to cluster").all()
+    assert methods.loc[("constant", "louvain"), "phenotypes"] == 1
+    assert "more than the 1 different" in methods.loc[("constant", "kmeans"), "note"]
+    assert run.verdicts["empty"].verdict == run.verdicts["constant"].verdict == "not tested"
+    assert (
+        auc.loc["died_12m", "auc"].notna().all()
+        and "without empty, constant" in auc.loc[("died_12m", "kmeans"), "note"]
+    )
+    assert auc.loc[["never", "rare"], "note"].str.contains("under 10").all()
+    assert len(run.memberships) == 8 * len(run.cohort.ids) and "Mine" in set(run.phenotypes["name"])
+    assert "nothing to cluster" in gp.summary(run)
+    assert gp.assign_study(tmp_path, study).risks.columns.tolist() == ["died_12m"]

@@ -7,16 +7,13 @@ from scipy.special import expit, logit
 
 from graphpheno.outcomes.target import Target
 
-# Each patient also trains the models that rank the others, which DeLong's variance leaves out. With no
-# signal that doubles the variance; with signal it adds less, so the interval errs on the wide side.
-TRAINING_VARIANCE = 2.0
 Z = 1.959964
 
 
 @dataclass(frozen=True)
 class Auc:
     value: float
-    influence: np.ndarray  # each person's share of the estimate's error
+    influence: np.ndarray  # each person's shares of the estimate's error
 
     @property
     def error(self) -> float:
@@ -41,23 +38,22 @@ def cross_validated_auc(risks: np.ndarray, folds: np.ndarray, target: Target) ->
 
     Pooling folds would bias the AUC down, as each fold's model has its own base rate.
     """
-    events, weights = target.events, target.weights
-    placed, times = np.zeros(len(events)), np.zeros(len(events))
-    for repeat_risks, repeat_folds in zip(risks, folds, strict=True):
+    events, placed = target.events, np.full(risks.shape, np.nan)
+    for own, repeat_risks, repeat_folds in zip(placed, risks, folds, strict=True):
         for fold in np.unique(repeat_folds[repeat_folds >= 0]):
-            cases, controls = (
-                np.flatnonzero((repeat_folds == fold) & (weights > 0) & (events == kind)) for kind in (True, False)
-            )
+            is_held = (repeat_folds == fold) & (target.weights > 0)
+            cases, controls = np.flatnonzero(is_held & events), np.flatnonzero(is_held & ~events)
             if len(cases) and len(controls):
-                placed[cases] += _share_below(repeat_risks[cases], repeat_risks[controls], weights[controls])
-                placed[controls] += 1 - _share_below(repeat_risks[controls], repeat_risks[cases], weights[cases])
-                times[cases] += 1
-                times[controls] += 1
-    placed, weights = placed / np.maximum(times, 1), weights * (times > 0)
+                own[cases] = _share_below(repeat_risks[cases], repeat_risks[controls], target.weights[controls])
+                own[controls] = 1 - _share_below(repeat_risks[controls], repeat_risks[cases], target.weights[cases])
+    times = np.isfinite(placed).sum(axis=0)
+    mean, weights = np.nansum(placed, axis=0) / times.clip(1), target.weights * (times > 0)
     shares = weights / np.where(events, weights[events].sum(), weights[~events].sum())
-    value = float((shares * placed)[events].sum())
-    widening = 1 if folds.max() == 0 else np.sqrt(TRAINING_VARIANCE)  # in a single split nobody does both
-    return Auc(value, widening * np.bincount(target.persons, shares * (placed - value)))
+    value = float((shares * mean)[events].sum())
+    # DeLong's variance has each patient as one who is ranked. In folds they also train the models that rank the
+    # others, which with no signal adds as much again as one repeat has; with signal less, so this errs wide.
+    roles = [mean - value, *(np.nan_to_num(placed - value) / np.sqrt(len(placed)) if folds.max() > 0 else ())]
+    return Auc(value, np.concatenate([np.bincount(target.persons, shares * role) for role in roles]))
 
 
 def _share_below(risks: np.ndarray, others: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -64,9 +64,8 @@ def test_lca_reaches_stepmixs_likelihood():
 
 
 def test_lca_on_a_sample_chooses_as_on_everyone(monkeypatch):
-    sets = clusterers.codes(4000, groups=5)
-    monkeypatch.setattr(choosing, "SEARCH_PROFILES", 1000)
-    assert gp.Lca(k=(2, 7)).fit(sets).k_ == 5
+    monkeypatch.setattr(choosing, "SEARCH_PROFILES", 4000)  # the BIC of so few alone would choose 2
+    assert gp.Lca(k=(2, 7)).fit(clusterers.codes(20_000, groups=5)).k_ == 5
 
 
 def test_kmodes_costs_no_more_than_the_kmodes_package():

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 import graphpheno as gp
-from tests.examples import contents, write_study
+from tests.examples import contents, edit, write_study
 
 
 def test_data_that_others_wrote_is_never_touched(uri, study, tmp_path):
@@ -55,3 +55,18 @@ def test_an_unreachable_server(scheme):
         closed.bind(("127.0.0.1", 0))  # ours, and not listening
         with pytest.raises(gp.GraphError, match="Cannot reach Neo4j"):
             gp.open(f"{scheme}://127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_loading_changed_codes_keeps_what_an_analyst_put_on_them(uri, study):
+    with gp.open(uri) as graph:
+        gp.load_study(study, graph)
+        graph.query("MATCH (d:Diagnosis {code: 'I50.0'}) SET d.mine = 1", write=True)
+        edit(study.with_name("diagnoses.csv"), "J18.9", "J18.0")
+        gp.load_study(study, graph)
+        assert graph.query("MATCH (d:Diagnosis {mine: 1}) RETURN d.code").to_numpy().tolist() == [["I50.0"]]
+
+
+@pytest.mark.parametrize("address", ["http://localhost:7474", "localhost:7687"])
+def test_an_address_of_another_form_is_explained(address):
+    with pytest.raises(gp.GraphError, match=r"(neo4j|bolt)://"):
+        gp.open(address)

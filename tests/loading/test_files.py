@@ -75,6 +75,8 @@ def test_long_ids_that_became_floats_keep_their_digits():
         (CLEAN + "007,71,80,male,1,\n", "line 5, .*'007' is a duplicate id, also on line 2"),
         (CLEAN + ",71,80,male,1,\n", "line 5, .*is no id"),
         (CLEAN + "Total,159,141,,,\n", "line 5, .*row of totals"),
+        (CLEAN + "Mean,79.5,70.9,,,\n", "line 5, .*row of totals"),
+        (CLEAN + CLEAN, "line 5, .*repeats the header"),
         (CLEAN + "\n13,old,80,male,1,\n", "line 6, column 'age': 'old' is not a number"),
         (CLEAN.replace("female", '"fe\nmale"') + "13,70,80,male,1,,7\n", "line 6 has 7 fields, but the header has 6"),
         (CLEAN.replace("81.5", "81.5 kg").replace("60.25", "133 lb"), "'81.5 kg' is not a number"),
@@ -99,6 +101,16 @@ def test_keys_settle_what_the_file_leaves_open(tmp_path):
     patients = read(tmp_path, saved, missing={"cigarettes": [98]}, **keys)
     assert patients.loc["1"].drop("cigarettes").tolist() == [1.234, pd.Timestamp("2021-04-03"), "2", 1]
     assert patients["cigarettes"].isna().tolist() == [True, False]
+
+
+def test_a_year_of_two_digits_is_never_in_the_future(tmp_path):
+    patients = read(tmp_path, "patient_id,born\n1,03/04/55\n2,03/04/05\n", date_format="%d/%m/%y")
+    assert patients["born"].dt.year.tolist() == [1955, 2005]
+
+
+def test_a_damaged_archive_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"p\.csv\.gz cannot be read"):
+        read(tmp_path, gzip.compress(CLEAN.encode())[:12] + bytes(range(200, 255)), "p.csv.gz")
 
 
 def test_categories_keep_codes_and_merge_case(tmp_path):

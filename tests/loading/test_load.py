@@ -138,3 +138,28 @@ def test_another_dataset_or_fewer_patients_need_replace(graph, study, tmp_path):
     assert contents(graph) == before
     gp.load_study(other, graph, replace=True)
     assert len(graph.patients()) == 300
+
+
+@pytest.mark.parametrize("cell", ["E11.9 I10", "E11.9+I10", "E119/I10", "E11.9, I10"])
+def test_several_codes_in_one_cell(embedded, cell):
+    gp.load(
+        embedded,
+        patients=PATIENTS,
+        diagnoses=gp.Diagnoses(file=table(f"id | code \n a | {cell}"), patient="id", code="code"),
+    )
+    assert rows(embedded, schema.HAS_DIAGNOSIS, "target") == [(icd("E11.9"),), (icd("I10"),)]
+
+
+def test_a_long_file_can_hold_both_the_patients_and_their_codes(embedded):
+    file = table("id | age | code | day \n a | 70 | I10 | 2020-01-31 \n a | 70 | E11 | 2021-01-31")
+    diagnoses = gp.Diagnoses(file=file, patient="id", code="code", date="day")
+    gp.load(embedded, patients=gp.Patients(file=file, id="id"), diagnoses=diagnoses)
+    assert embedded.patients().to_dict() == {"age": {"a": 70}} and len(rows(embedded, schema.HAS_DIAGNOSIS)) == 2
+
+
+def test_a_column_that_only_changes_type_is_written_again(graph, study):
+    for categories, kind in (([], "i"), (["age"], "O")):
+        gp.load(
+            graph, patients=gp.Patients(file=study.with_name("patients.csv"), id="patient_id", categories=categories)
+        )
+        assert graph.patients()["age"].dtype.kind == kind

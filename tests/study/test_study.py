@@ -70,7 +70,7 @@ def test_only_patients_are_required(study, tmp_path):
 
 
 def test_degenerate_views_and_outcomes_are_stated_and_the_rest_is_kept(graph, study, tmp_path):
-    edit(study, "[cohort]", '[derived]\nnone = "null::double"\none = "1"\nnever = "age < 0"\n[cohort]')
+    edit(study, "[cohort]", '[derived]\nnone = "null::double"\none = "1"\nnever = "false"\n[cohort]')
     edit(
         study,
         "[phenotypes]",

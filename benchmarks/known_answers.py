@@ -66,6 +66,7 @@ NULLS = {
     "skewed": lambda rng: np.exp(0.8 * blob(rng)),
     "correlated": correlated,
     "with a sex flag": lambda rng: np.column_stack([correlated(rng), rng.random(SIZE) < 0.5]),
+    "with a category": lambda rng: np.column_stack([correlated(rng), np.eye(4)[rng.integers(4, size=SIZE)]]),
     "counts, some filled in": lambda rng: np.arcsinh(
         np.where(rng.random((SIZE, 6)) < 0.1, 2, np.floor(np.exp(1 + blob(rng))))
     ),

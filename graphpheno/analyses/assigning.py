@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from graphpheno.phenotypes.placing import place
 from graphpheno.progress import step
 from graphpheno.spreadsheet import to_csv
 from graphpheno.views import Cohort, CohortSettings
-from graphpheno.views.cohort import criteria
+from graphpheno.views.cohort import CAN_TELL, criteria
 from graphpheno.views.population import Population
 
 NEAREST = 5
@@ -73,17 +74,20 @@ def assign(
     nutrition: Nutrition | None = None,
 ) -> Assignment:
     """The tables are given as to `load`, and need no outcomes. The graph does not change."""
-    settings, models = _cohort_settings(graph, run), Models.read(graph, run)
+    parameters, models = _parameters(graph, run), Models.read(graph, run)
     names = graph.read(schema.PHENOTYPE, ["view", "method", "phenotype", "name"], run=run).to_pandas()
     if not (own := [fit for fit in models.methods if fit in set(zip(names["view"], names["method"], strict=True))]):
         raise InputError(f"The run {run!r} found no phenotypes, so there are none to assign.")
-    staged = stage(patients, diagnoses, drugs, nutrition, like=graph.patient_columns())
+    settings = CohortSettings(**parameters["cohort"])
+    columns = [name for view in models.views.values() for name in view.definition.get("columns", ())]
+    like = [each for each in graph.patient_columns() if settings.is_needed(each.name, [*columns, settings.where or ""])]
+    staged = stage(patients, diagnoses, drugs, nutrition, like)
     with in_memory() as new, step("Assigning"):
         store(new, staged)
-        columns = [name for view in models.views.values() for name in view.definition.get("columns", ())]
         cohort = Cohort.everyone(Population(new, settings.needed_for(columns)))
+        _check_alike(graph, cohort, parameters["time_zero"])
         encoded = {name: view.encode(cohort) for name, view in models.views.items() if "views" not in view.definition}
-        in_cohort = pd.Series(_meets(new, settings), cohort.ids, "boolean", "in_cohort")
+        in_cohort = _meets(Population(new, settings.needed_for([settings.where or ""])))
     placed = {
         (view, method): place(
             estimator, [encoded[part] for part in models.views[view].definition.get("views", [view])], cohort.ids
@@ -112,7 +116,7 @@ def assign(
     )
 
 
-def _cohort_settings(graph: Graph, run: str) -> CohortSettings:
+def _parameters(graph: Graph, run: str) -> dict[str, Any]:
     graph.require_data()
     if f"run {run}" in graph.unfinished():
         raise GraphError(f"The run {run!r} was not stored in full in {graph.location}. Run it again.")
@@ -120,14 +124,30 @@ def _cohort_settings(graph: Graph, run: str) -> CohortSettings:
         raise GraphError(
             f"{graph.location} has no run {run!r}. {suggest(run, graph.read(schema.RUN)[KEY].to_pylist())}"
         )
-    return CohortSettings(**json.loads(node["parameters"])["cohort"])
+    return json.loads(node["parameters"])
 
 
-def _meets(graph: Graph, settings: CohortSettings) -> np.ndarray | None:
-    population = Population(graph, settings.needed_for([settings.where or ""]))
-    try:
-        return np.all(
-            [np.ones(len(population.roles), dtype=bool), *(stays for _, stays in criteria(population))], axis=0
+def _check_alike(graph: Graph, new: Cohort, has_time_zero: bool) -> None:
+    if has_time_zero and (lacking := new.population.roles["time_zero"].isna().sum()):
+        raise InputError(
+            f"The run counts only events up to time zero, and {lacking:,} new patients have none. Give each a date, "
+            "if need be today's, and name that column as `time_zero` in [patients]."
         )
+    for table, (has, _) in schema.CODED.items():
+        old, own = (
+            set(each.read(has.target, ["system"])["system"].to_pylist()) - {"name"} for each in (graph, new.graph)
+        )
+        if old and own - old:
+            raise InputError(
+                f"The run's {table} are in {min(old)}, and these in {min(own)}. Give them in its `system`."
+            )
+
+
+def _meets(population: Population) -> pd.Series:
+    meets = pd.Series(True, population.roles.index, "boolean", "in_cohort")
+    try:
+        steps = dict(criteria(population))
     except InputError:  # the criteria may use what is not yet known of new patients
-        return None
+        return meets.mask(meets)
+    can_tell = meets & steps.pop(CAN_TELL, True)
+    return (meets & np.all(list(steps.values()), axis=0)).where(can_tell)

@@ -29,11 +29,20 @@ def check_view(outcome: Outcome, view: View) -> None:
             raise InputError(
                 f"The view {view.name!r} covers whole stays, whose length gives outcomes away. Give it `days`."
             )
-        if settings.time and settings.landmark is None:
+        if settings.time and (settings.landmark is None or _is_early(outcome, view, settings.landmark)):
             raise InputError(
-                f"The outcome {name!r} needs a `landmark`: the end of the days of the view {view.name!r}, in the unit "
-                f"of {settings.time!r}. Only patients still at risk then are scored."
+                f"The outcome {name!r} needs a `landmark` at the end of the days of the view {view.name!r}, in the "
+                f"unit of {settings.time!r}. Only patients still at risk then are scored."
             )
+
+
+def _is_early(outcome: Outcome, view: View, landmark: float) -> bool:
+    """The outcome's time may have another unit than days, so the data must show that the window was still open."""
+    known, reaches_end = outcome.known, outcome.known.index.isin(view.cohort.ids[view.reaches_end])
+    return (
+        landmark < view.definition["days"][1]
+        and (known["time"][known["event"]] < known["time"][reaches_end].min()).any()
+    )
 
 
 def without_excluded(outcome: Outcome, phenotypings: Sequence[Phenotyping]) -> list[Phenotyping]:

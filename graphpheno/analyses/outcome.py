@@ -70,8 +70,8 @@ def read_outcome(cohort: Cohort, name: str, **keys: Any) -> Outcome:
     settings, columns = OutcomeSettings(**keys), cohort.population.columns
     everyone = {own: columns[find_column(own, columns.columns, "The patients table")] for own in settings.columns}
     values = everyone[settings.columns[0]]
-    for table in settings.excluded:  # a misspelt code is refused now
-        cohort.without(settings.excluded).population.codes(table)
+    for table, codes in settings.excluded.items():
+        cohort.population.codes(table).check(codes)
     if settings.above is not None and values.dtype.kind not in "if":
         raise InputError(f"Outcome {name!r}: `above` needs numbers, and {values.name!r} holds none.")
     if settings.above == "upper quartile":
@@ -96,7 +96,11 @@ def _ends(happened: pd.Series, columns: dict[str, pd.Series], settings: OutcomeS
     time = _times(columns[settings.time], name)
     if settings.competing:
         then = _times(columns[settings.competing_time or settings.time], name)
-        competes = _happened(columns[settings.competing], name).fillna(False).astype(bool) & (status == CENSORED)
+        if (flag := columns[settings.competing]).dtype.kind != "b":
+            raise InputError(
+                f"Outcome {name!r}: `competing` must be yes or no. Make a flag of {flag.name!r} in [derived]."
+            )
+        competes = flag.fillna(False).astype(bool) & (status == CENSORED)
         competes &= then.notna() & ~(then > time)
         time, status = time.mask(competes, then), status.mask(competes, COMPETING)
     for kind, who in ((EVENT, "with"), (CENSORED, "without")):

@@ -89,6 +89,7 @@ def _parameters(run: Run) -> dict[str, object]:
     return {
         "title": run.title,
         "cohort": run.cohort.population.settings.given(),
+        "time_zero": run.cohort.population.has_time_zero,
         "flow": run.cohort.flow.to_dict(),
         "views": {view.name: view.definition for view in run.views},
         "failed": {f"{each.method} on {each.view.name}": each.failure for each in run.phenotypings if each.failure},

@@ -19,6 +19,5 @@ def place(estimator: Method, parts: Sequence[Encoded], ids: pd.Index) -> pd.Data
         labels, confidence, unlike[is_recorded] = estimator.place(
             layers if isinstance(estimator, Fused) else parts[0].matrix
         )
-    for part in parts:
-        unlike[part.is_recorded] |= part.is_far
+    unlike |= np.any([part.is_far for part in parts], axis=0)
     return as_members(ids, is_recorded, labels, confidence, estimator.profile_labels_.max() + 1).assign(unlike=unlike)

@@ -67,6 +67,19 @@ class Codes:
             is_named |= self._named(text.strip())
         return self.lineage @ is_named > 0
 
+    def check(self, codes: Sequence[str]) -> None:
+        """Refuse what means nothing here nor in the edition: a slip of the pen must not pass for a code nobody has."""
+        systems = list(map(code_system, self.nodes["system"].unique()))
+        for text in map(str.strip, codes if systems else ()):
+            span = SPAN.fullmatch(text.upper())
+            is_listed = (
+                span[1] <= span[2]
+                if span
+                else any((own := each.normalise(text)) and each.lists(own) for each in systems)
+            )
+            if not is_listed and not self._named(text).any():
+                raise InputError(f"{text!r} is not a code of the {self.table}, nor a range or chapter of them.")
+
     def without(self, codes: Sequence[str]) -> "Codes":
         held = sparse.csr_array(self.held.multiply(~self.under(codes)))
         held.eliminate_zeros()
@@ -87,12 +100,8 @@ class Codes:
         is_named = code == text.upper()
         if span := SPAN.fullmatch(text.upper()):
             return (is_named | (level == "category") & code.between(span[1], span[2])).to_numpy()
-        spellings = {system: code_system(system).normalise(text) for system in self.nodes["system"].unique()}
-        if not is_named.any() and not any(spellings.values()):
-            raise InputError(
-                f"{text!r} is not a code of the {self.table} in the graph, nor a range or chapter of them."
-            )
-        for system, own in spellings.items():
+        for system in self.nodes["system"].unique():
+            own = code_system(system).normalise(text)
             # An edition may not list 765.0 and yet have 765.01.
             is_below = (level == "subcategory") & code.str.startswith(own or "?")
             is_named |= (self.nodes["system"] == system) & ((code == own) | is_below)

@@ -15,6 +15,8 @@ from graphpheno.views.codes import Codes
 from graphpheno.views.population import CohortSettings, Population
 from graphpheno.views.sql import holds
 
+CAN_TELL = "with the values that `where` needs"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cohort:
@@ -74,6 +76,8 @@ def select(graph: Graph, **keys: Any) -> Cohort:
     settings = CohortSettings(**keys)
     graph.require_data()
     everyone = Cohort.everyone(Population(graph, settings))
+    if settings.has_diagnosis:
+        everyone.population.codes("diagnoses").check(settings.has_diagnosis)
     is_member, flow = everyone.is_member, everyone.flow.to_dict()
     for step, stays in criteria(everyone.population):
         is_member = is_member & stays
@@ -91,7 +95,7 @@ def criteria(population: Population) -> Iterator[tuple[str, np.ndarray]]:
     if settings.where:  # its text stays out of the flow, which is shareable: it may name patients
         verdict = holds(settings.where, population.columns)
         if verdict.isna().any():
-            yield "with the values that `where` needs", verdict.notna().to_numpy()
+            yield CAN_TELL, verdict.notna().to_numpy()
         yield "meeting `where`", verdict.to_numpy(bool, na_value=False)
     if wanted := settings.has_diagnosis:
         codes = population.codes("diagnoses")

@@ -20,7 +20,7 @@ from graphpheno.views.view import View
 class Encoded(NamedTuple):
     is_recorded: np.ndarray  # for each new patient; the others have no row below
     matrix: Matrix
-    is_far: np.ndarray  # has a value far beyond those seen, or a category that was never seen
+    is_far: np.ndarray  # for each new patient: has a value or a category like none seen, or more gaps than anyone had
     values: Matrix  # numbers in their own units; or all the codes, with further columns for those never seen
 
 
@@ -30,6 +30,7 @@ class FrozenView:
 
     definition: dict[str, Any]
     excluded: dict[str, list[str]]
+    everyone_has: bool
     features: pd.DataFrame
     scales: list[Scale]
     ids: np.ndarray
@@ -40,7 +41,14 @@ class FrozenView:
     def of(cls, view: View) -> "FrozenView":
         excluded = {table: list(codes) for table, codes in view.cohort.population.excluded.items()}
         return cls(
-            view.definition, excluded, view.features, view.scales, view.ids.to_numpy(str), view.values, view.profiles
+            view.definition,
+            excluded,
+            bool(view.is_recorded.all()),
+            view.features,
+            view.scales,
+            view.ids.to_numpy(str),
+            view.values,
+            view.profiles,
         )
 
     def freeze(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -49,7 +57,7 @@ class FrozenView:
         arrays = {"rows": rows} if isinstance(rows, np.ndarray) else {"starts": rows.indptr, "codes": rows.indices}
         described = {"features": self.features.to_dict("list"), "scales": list(map(asdict, self.scales))}
         return (
-            {"definition": self.definition, "excluded": self.excluded, **described},
+            {"definition": self.definition, "excluded": self.excluded, "everyone_has": self.everyone_has, **described},
             {**arrays, "of_row": self.profiles.of_row, "ids": self.ids, "values": self.values},
         )
 
@@ -63,7 +71,14 @@ class FrozenView:
             )
         scales, profiles = [Scale(**scale) for scale in described["scales"]], Profiles(rows, counts, arrays["of_row"])
         return cls(
-            described["definition"], described["excluded"], features, scales, arrays["ids"], arrays["values"], profiles
+            described["definition"],
+            described["excluded"],
+            described["everyone_has"],
+            features,
+            scales,
+            arrays["ids"],
+            arrays["values"],
+            profiles,
         )
 
     def encode(self, cohort: Cohort) -> Encoded:
@@ -78,7 +93,7 @@ class FrozenView:
         )
         is_recorded, columns = np.diff(sets.indptr) > 0, np.where(known >= 0, known, width + np.arange(len(known)))
         whole = as_matrix(sets[is_recorded] @ indicator(columns, width + len(known)))
-        return Encoded(is_recorded, whole[:, :width], np.zeros(whole.shape[0], dtype=bool), whole)
+        return Encoded(is_recorded, whole[:, :width], ~is_recorded & self.everyone_has, whole)
 
     def _numbers(self, cohort: Cohort) -> Encoded:
         summary = self.definition.get("nutrition")
@@ -88,7 +103,7 @@ class FrozenView:
             {name: source[find_column(name, source.columns, "The new patients' table")] for name in names}, cohort.ids
         )
         is_recorded = table.notna().any(axis=1).to_numpy()
-        table, is_far = table[is_recorded], np.zeros(is_recorded.sum(), dtype=bool)
+        is_far = ~is_recorded & self.everyone_has
         for name, values in table.items():
             own = [scale for scale in self.scales if scale.column == name]
             if isinstance(own[0].equals, str):
@@ -98,4 +113,6 @@ class FrozenView:
                     f"The new patients' {name!r} holds text, such as {values.dropna().iloc[0]!r}; the run's did not."
                 )
             is_far |= own[0].is_far(values)
-        return Encoded(is_recorded, scaled(table, self.scales), is_far, unscaled(table, self.scales))
+        values = unscaled(table[is_recorded], self.scales)
+        is_far[is_recorded] |= np.isnan(values).sum(axis=1) > np.isnan(self.values).sum(axis=1).max(initial=0)
+        return Encoded(is_recorded, scaled(table[is_recorded], self.scales), is_far, values)

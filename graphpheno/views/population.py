@@ -35,6 +35,9 @@ class CohortSettings(Settings):
     keep_undated: bool = False
     derived: dict[str, str | Score] = {}
 
+    def is_needed(self, column: str, uses: Sequence[str]) -> bool:
+        return any(_mentions(text, column) for text in [*uses, *self.needed_for(uses).derived.values()])
+
     def needed_for(self, uses: Sequence[str]) -> "CohortSettings":
         """With only the derived columns that go into `uses`, which are names or expressions."""
         kept: dict[str, str | Score] = {}

@@ -9,7 +9,7 @@ from graphpheno.errors import InputError
 
 MOST_CATEGORIES = 100
 SKEWED = 1.0
-FAR = 5  # standard deviations beyond the lowest or the highest value
+FAR = 2  # standard deviations beyond the lowest or the highest value
 DECIMALS = 6  # so that the rounding of a change of unit cannot reorder neighbours
 
 
@@ -70,7 +70,8 @@ def _number_scale(values: pd.Series) -> Scale:
         knee = float(np.quantile(numbers[numbers > 0], 0.05)) if round(skew, DECIMALS) > SKEWED else None
     bent = _bend(numbers, knee)
     spread = bent.std() if bent[0] < bent[-1] else 1.0
-    limits = float(numbers[0] - FAR * numbers.std()), float(numbers[-1] + FAR * numbers.std())
+    floor, reach = 0 if numbers[0] >= 0 else -np.inf, FAR * numbers.std()
+    limits = float(max(floor, numbers[0] - reach)), float(numbers[-1] + reach)
     return Scale(str(values.name), None, float(np.median(numbers)), knee, float(bent.mean()), float(spread), limits)
 
 

@@ -20,9 +20,13 @@ def evaluate(expression: str, patients: pd.DataFrame) -> pd.Series:
     table = patients.reset_index(drop=True) if has_own_id else patients.reset_index(names="id")
     try:
         with duckdb.connect(config=SEALED) as database:
-            values = database.from_df(table).select(duckdb.SQLExpression(expression)).df()
+            try:
+                values = database.from_df(table).select(duckdb.SQLExpression(expression)).df()
+            except duckdb.BinderException:  # SQL does no arithmetic on flags, and a score is often their sum
+                counted = table.astype(dict.fromkeys(table.select_dtypes(bool), "Int64"))
+                values = database.from_df(counted).select(duckdb.SQLExpression(expression)).df()
     except duckdb.Error as error:
-        reason = " ".join(str(error).split("\n\n")[0].split())
+        reason = " ".join(str(error).split("\n\n")[0].split("Candidate functions")[0].split())
         raise InputError(f"Cannot evaluate {expression!r}. {reason}") from error
     if values.shape != (len(patients), 1):
         raise InputError(f"{expression!r} must give one value for each patient.")

@@ -52,7 +52,11 @@ def test_new_patients_need_no_outcomes_and_odd_ones_are_flagged(results):
     run, graph = results[0], results[0].cohort.graph
     before, assignment = contents(graph), gp.assign(graph, "small", **NEW)
     assert contents(graph) == before
-    assert assignment.memberships.groupby("id")["unlike"].mean().to_dict() == {"extreme": 1, "usual": 0, "young": 0}
+    assert assignment.memberships.groupby("id")["unlike"].mean().to_dict() == {
+        "extreme": 1,
+        "usual": 0,
+        "young": pytest.approx(10 / 19),
+    }  # has no labs, as everyone had
     assert set(assignment.memberships.loc["young", "phenotype"]) == {"not recorded"}
     assert assignment.in_cohort.to_dict() == {"extreme": True, "usual": True, "young": False}
 
@@ -74,10 +78,28 @@ def test_one_patient_alone_is_assigned_as_in_a_batch_on_either_store(results, gr
     )
 
 
+@pytest.mark.parametrize("change", [{"albumin": "3.0"}, {"creatinine": "-9"}, {"creatinine": ""}])
+def test_another_unit_a_mark_for_a_gap_or_an_unseen_gap_is_unlike(results, change):
+    patients = gp.Patients(file=PATIENTS[:1].assign(age="", follow_up_days="pending", **change), id="id")
+    assignment = gp.assign(results[0].cohort.graph, "small", **NEW | {"patients": patients})
+    assert assignment.memberships.query("view == 'labs'")["unlike"].all() and assignment.in_cohort.isna().all()
+
+
+def test_a_run_with_a_time_zero_needs_one_of_new_patients(study, tmp_path):
+    file = study.with_name("patients.csv")
+    pd.read_csv(file).assign(admitted="2020-01-31").to_csv(file, index=False)
+    edit(study, "[diagnoses]", 'time_zero = "admitted"\n[diagnoses]')
+    edit(study, "[cohort]", "[cohort]\nkeep_undated = true")
+    with pytest.raises(gp.InputError, match="3 new patients have none"):
+        gp.assign(gp.run_study(study, tmp_path).cohort.graph, "small", **NEW)
+
+
 def test_what_is_missing_is_named(results):
     graph = results[0].cohort.graph
     with pytest.raises(gp.GraphError, match="Did you mean 'small'"):
         gp.assign(graph, "smal", **NEW)
+    with pytest.raises(gp.InputError, match="are in icd10, and these in icd10cm"):
+        gp.assign(graph, "small", **NEW | {"diagnoses": NEW["diagnoses"].model_copy(update={"system": "icd10cm"})})
     with pytest.raises(gp.InputError, match="no diagnoses"):
         gp.assign(graph, "small", patients=NEW["patients"])
     with pytest.raises(gp.InputError, match="no column 'creatinine'"):

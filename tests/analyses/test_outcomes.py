@@ -69,3 +69,15 @@ def test_a_time_that_only_the_dead_have_is_refused(embedded):
     gp.load(embedded, patients=gp.Patients(file=PATIENTS.assign(months=["2", "", "12", "13", "", ""]), id="id"))
     with pytest.raises(gp.InputError, match="most patients without the event have no 'months'"):
         gp.read_outcome(gp.select(embedded), "o", event="died", time="months", within=12)
+
+
+@pytest.mark.parametrize("landmark", [None, 1])
+def test_feeding_is_related_to_an_outcome_only_from_the_end_of_its_window(embedded, landmark):
+    daily = table("id | day | milk \n a | 2 | 10 \n b | 4 | 30 \n c | 4 | 50")
+    nutrition = gp.Nutrition(file=daily, patient="id", day="day", nutrients=["milk"])
+    gp.load(embedded, patients=gp.Patients(file=PATIENTS, id="id"), nutrition=nutrition)
+    cohort, keys = gp.select(embedded), {"event": "died", "time": "months", "within": 12}
+    found = [gp.find_phenotypes(gp.read_view(cohort, "v", nutrition="mean", days=[1, 4]), "kmeans")]
+    assert gp.compare(gp.read_outcome(cohort, "o", **keys, landmark=4), found).auc["events"].max() == 1
+    with pytest.raises(gp.InputError, match="needs a `landmark`"):
+        gp.compare(gp.read_outcome(cohort, "o", **keys, landmark=landmark), found)

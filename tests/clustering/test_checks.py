@@ -5,6 +5,8 @@ import graphpheno as gp
 from benchmarks.known_answers import CHOOSERS, GRAPHS, NULLS, PLANTED, blob, independent_codes, recovery, share_claimed
 from graphpheno.clustering.checks.nulls import same_totals
 from graphpheno.clustering.checks.stability import DISSOLVED, STABLE, stability
+from graphpheno.clustering.checks.structure import judge
+from graphpheno.similarity import distinct_profiles
 from tests.examples import planted_points
 
 
@@ -22,6 +24,11 @@ def test_planted_groups_are_claimed(name):
 @pytest.mark.parametrize("method", CHOOSERS + GRAPHS)
 def test_planted_groups_are_recovered(method, name):
     assert recovery(method, name, 0) >= 0.9
+
+
+def test_flags_alone_get_no_verdict():
+    flags = np.random.default_rng(0).random((400, 8)) < 0.3
+    assert judge(distinct_profiles(flags.astype(float)), list("abcdefgh")).verdict == "not tested"
 
 
 def test_shuffled_codes_keep_both_totals():

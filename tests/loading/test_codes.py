@@ -1,3 +1,5 @@
+from string import ascii_uppercase
+
 import pytest
 
 from graphpheno import InputError
@@ -45,6 +47,20 @@ def test_spellings_of_one_code(system, spellings, code):
 )
 def test_ancestors(system, lineage):
     assert [concept.code for concept in code_system(system).lineage(lineage.split()[0])] == lineage.split()
+
+
+@pytest.mark.parametrize("system", ["icd10", "icd10cm"])
+def test_every_category_has_a_title_a_block_and_a_chapter(system):
+    system = code_system(system)
+    listed = [
+        code for code in (f"{letter}{n:02}" for letter in ascii_uppercase for n in range(100)) if system.lists(code)
+    ]
+    assert len(listed) > 1800
+    for lineage in map(system.lineage, listed):
+        assert all(concept.title for concept in lineage) and [each.level for each in lineage[-2:]] == [
+            "block",
+            "chapter",
+        ]
 
 
 def test_titles_come_from_the_codes_own_edition():

@@ -25,6 +25,8 @@ from tests.examples import contents, edit
         ("age >= 70", "age >= 700", "The cohort is empty"),
         ('"category"', '"categry"', "Did you mean 'category'"),
         ("within = 365", 'within = 365, exclude_codes = ["fall"]', "'fall' is not a code"),
+        ("within = 365", 'within = 365, exclude_codes = ["I5O"]', "'I5O' is not a code"),
+        ("within = 365", 'within = 365, exclude_codes = ["I51-I50"]', "'I51-I50' is not a code"),
         ("[outcomes]", "names.lab.kmeans.1 = 'x'\n[outcomes]", "Did you mean 'labs'"),
         ("[views]", "[views", "not TOML.*line"),
     ],

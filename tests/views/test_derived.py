@@ -40,6 +40,11 @@ def test_an_expression_may_use_earlier_ones_and_narrow_the_cohort(embedded):
     assert (cohort.ids.tolist(), cohort.flow.tolist()) == (["a"], [4, 3, 1])
 
 
+def test_flags_can_be_summed(embedded):
+    derived = {"high": "urea > 5", "low": "creatinine < 90", "score": "high + 2 * low"}
+    assert select(embedded, derived=derived).patients["score"].tolist() == [1, 3, 2, 2]
+
+
 def test_stays_of_one_person_share_a_number(graph):
     assert select(graph, {"person": "who"}).persons.tolist() == [0, 0, 1, 2]
 

@@ -12,21 +12,23 @@ SWAPS_A_CODE = 10
 Null = Callable[[np.random.Generator], np.ndarray | sparse.csr_array]
 
 
-def gaussian_copula(rows: np.ndarray) -> Null:
-    """Keeps each column's values, and the correlations of their normal scores."""
-    values, scores = np.sort(rows, axis=0), ndtri(rankdata(rows, axis=0) / (len(rows) + 1))
-    # Ties weaken the correlation of normal scores; this factor is how far, and undoes it.
-    kept = [
-        np.corrcoef(np.sort(column), ndtri(np.arange(1, len(rows) + 1) / (len(rows) + 1)))[0, 1] for column in scores.T
-    ]
-    correlation = np.atleast_2d(np.corrcoef(scores, rowvar=False)) / np.outer(kept, kept)
+def gaussian_copula(numbers: np.ndarray, flags: np.ndarray) -> Null:
+    """Keeps each patient's flags and categories, each number's values, and the correlations of their normal scores."""
+    count, values = len(numbers), np.sort(numbers, axis=0)
+    scores, even = ndtri(rankdata(numbers, axis=0) / (count + 1)), ndtri(np.arange(1, count + 1) / (count + 1))
+    # Ties weaken the correlation of normal scores; `kept` is how far, and undoes it.
+    kept = np.array([np.corrcoef(np.sort(column), even)[0, 1] for column in scores.T])
+    scores = (scores - scores.mean(axis=0)) / scores.std(axis=0) / kept
+    flags = flags - flags.mean(axis=0)
+    explained = flags @ np.linalg.lstsq(flags, scores, rcond=1e-5)[0]
+    correlation = scores.T @ scores / count
     np.fill_diagonal(correlation, 1)
-    variances, axes = np.linalg.eigh(correlation.clip(-1, 1))
+    variances, axes = np.linalg.eigh(correlation.clip(-1, 1) - explained.T @ explained / count)
     root = axes * np.sqrt(variances.clip(0))
 
     def draw(rng: np.random.Generator) -> np.ndarray:
-        ranks = (rng.normal(size=rows.shape) @ root.T).argsort(axis=0).argsort(axis=0)
-        return np.take_along_axis(values, ranks, axis=0)
+        ranks = (explained + rng.normal(size=numbers.shape) @ root.T).argsort(axis=0).argsort(axis=0)
+        return np.hstack([np.take_along_axis(values, ranks, axis=0), flags])
 
     return draw
 

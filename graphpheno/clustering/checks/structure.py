@@ -12,6 +12,7 @@ from graphpheno.parallel import run_each
 from graphpheno.similarity import Matrix, Profiles, similarity_network
 
 MOST_ROWS, LEAST_ROWS = 5000, 50
+LEAST_PROFILES = 50  # with fewer, nearly all are each other's neighbours
 NUMBER_NULLS, CODE_NULLS = 19, 39
 LEVEL = 0.02  # for all the dip tests together
 MARGIN = 0.03  # of modularity: real data is never exactly a copula, and a large cohort would show even that
@@ -48,7 +49,12 @@ def judge(profiles: Profiles, names: Sequence[str], seed: int = 0) -> Verdict:
     rows, names = rows[:, varies], np.asarray(names)[varies].tolist()
     if gap := _gap(rows, names, rng):
         return Verdict(GROUPS, f"The values of {gap} have more than one peak.")
-    real, nulls = _against(rows, gaussian_copula(rows), _modularity, NUMBER_NULLS, seed)
+    is_flag = np.array([len(np.unique(column)) == 2 for column in rows.T])
+    if is_flag.all() or len(np.unique(rows, axis=0)) < LEAST_PROFILES:
+        return Verdict(
+            UNTESTED, "Flags and categories alone, or so few different values, cannot tell groups from a continuum."
+        )
+    real, nulls = _against(rows, gaussian_copula(rows[:, ~is_flag], rows[:, is_flag]), _modularity, NUMBER_NULLS, seed)
     reason = (
         f"Modularity is {real:.2f}, against {nulls.mean():.2f} for one cloud with the same values and correlations."
     )

@@ -71,12 +71,8 @@ def _groups(package: str, category: str) -> list[Concept]:
     *blocks, chapter = edition.get_ancestors(neighbours[0])
     concepts = []
     for block in blocks:
-        first, last = block[:3], block[-3:]  # a block of one category has that category's code
+        first, last = block[:3], block[-3:]  # in ICD-10-CM, a block of one category has that category's code
         if neighbours[0] == category or first <= category <= last:
-            title = (
-                edition.get_description(block, prioritize_blocks=True)
-                if first == last
-                else edition.get_description(block)
-            )
+            title = edition.get_description(block, **({"prioritize_blocks": True} if block == first else {}))
             concepts.append(Concept(f"{first}-{last}", title, "block"))
     return [*concepts, Concept(chapter, edition.get_description(chapter), "chapter")]

@@ -183,16 +183,28 @@ def _tally(
 ) -> None:
     """Add up a node's rows above the lowest bin, from the feature's list of them if that is the shorter way."""
     occupied[0] = occupied[1] = occupied[2] = occupied[3] = 0
-    by_list = 0 < len(listed) < high - low
-    for i in range(np.uint64(len(listed) if by_list else high - low)):
-        at = np.uint64(place[listed[i]]) if by_list else np.uint64(low) + i
-        if at - np.uint64(low) < np.uint64(high - low):
-            level = column[order[at]]
-            if level:
-                occupied[level >> 6] |= ONE << np.uint64(63 - (level & 63))
-                histogram[level, 0] += sums[at, 0]
-                histogram[level, 1] += sums[at, 1]
-                histogram[level, 2] += sums[at, 2]
+    if 0 < len(listed) < high - low:
+        for row in listed:
+            if np.uint64(place[row]) - np.uint64(low) < np.uint64(high - low):
+                _add(column[row], sums, np.uint64(place[row]), histogram, occupied)
+    elif len(listed):
+        for at in range(np.uint64(low), np.uint64(high)):
+            if column[order[at]]:
+                _add(column[order[at]], sums, at, histogram, occupied)
+    else:  # few rows are in the lowest bin, and asking would cost more than adding them
+        for at in range(np.uint64(low), np.uint64(high)):
+            _add(column[order[at]], sums, at, histogram, occupied)
+        histogram[0, 0] = histogram[0, 1] = histogram[0, 2] = 0.0
+        occupied[0] &= ~(ONE << np.uint64(63))
+
+
+@njit(inline="always")
+def _add(level: np.uint8, sums: np.ndarray, at: np.uint64, histogram: np.ndarray, occupied: np.ndarray) -> None:
+    count, weight, total = sums[at, 0], sums[at, 1], sums[at, 2]
+    occupied[level >> 6] |= ONE << np.uint64(63 - (level & 63))
+    histogram[level, 0] += count
+    histogram[level, 1] += weight
+    histogram[level, 2] += total
 
 
 @njit(inline="always")

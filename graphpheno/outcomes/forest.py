@@ -13,6 +13,7 @@ from graphpheno.parallel import blocks, run_each
 
 UNLIMITED = 1 << 30
 ROWS_A_TASK = 2_000_000  # summed over its trees
+ROWS_A_WALK = 8192
 Features = Literal["sqrt"] | Annotated[float, Field(gt=0, le=1)]
 
 
@@ -50,8 +51,13 @@ class Forest:
     ) -> np.ndarray:
         """rows x trees x splits x depths: what each smaller forest would say. Trees ascend; splits descend."""
         values, of_row = binned.at(rows)
-        sums, means = np.zeros((values.shape[1], len(splits), len(depths))), []
-        for roots, count in zip(np.split(np.cumsum(self.sizes) - self.sizes, trees), trees, strict=False):
-            add_predictions(values, roots, self.nodes, self.means, np.array(depths), np.array(splits), sums)
-            means.append(sums / count)
-        return np.stack(means, axis=1)[of_row].clip(0, 1)
+
+        def walk(block: slice) -> np.ndarray:
+            own, means = np.ascontiguousarray(values[:, block].T), []
+            sums = np.zeros((len(own), len(splits), len(depths)))
+            for roots, count in zip(np.split(np.cumsum(self.sizes) - self.sizes, trees), trees, strict=False):
+                add_predictions(own, roots, self.nodes, self.means, np.array(depths), np.array(splits), sums)
+                means.append(sums / count)
+            return np.stack(means, axis=1)
+
+        return np.concatenate(run_each(walk, blocks(values.shape[1], ROWS_A_WALK)))[of_row].clip(0, 1)

@@ -114,7 +114,7 @@ def add_predictions(
     splits: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Add to `sums[row, split, depth]` what each tree says if cut there. `splits` must descend."""
+    """Add to `sums[row, split, depth]` each tree's mean if cut there. `values` is rows x features; `splits` descend."""
     path = np.zeros(len(nodes), np.uint32)
     for root in roots:
         for row in range(len(sums)):
@@ -122,7 +122,7 @@ def add_predictions(
             path[0] = node
             for s in range(len(splits)):
                 while nodes[node, LEFT] and nodes[node, COUNT] >= splits[s]:
-                    goes_right = values[np.uint32(nodes[node, FEATURE]), row] > nodes[node, THRESHOLD]
+                    goes_right = values[row, np.uint32(nodes[node, FEATURE])] > nodes[node, THRESHOLD]
                     node, depth = np.uint32(node + nodes[node, LEFT] + goes_right), depth + 1
                     path[np.uint64(depth)] = node
                 for d in range(len(depths)):

@@ -22,11 +22,11 @@ def louvain_once(graph: sparse.csr_array, rng: np.random.Generator, resolution: 
     >>> louvain_once(pairs, np.random.default_rng(0)).tolist()
     [0, 0, 1, 1]
     """
-    return louvain_on(graph, _degrees(graph), resolution)(rng)
+    return louvain_on(graph, resolution)(rng)
 
 
-def louvain_on(graph: sparse.csr_array, degrees: np.ndarray, resolution: float) -> Restart:
-    """`graph` has no loops; `degrees` may count some."""
+def louvain_on(graph: sparse.csr_array, resolution: float) -> Restart:
+    degrees = _degrees(graph)
     return partial(_descend, _arrays(graph), degrees, resolution / (degrees.sum() or 1.0))
 
 

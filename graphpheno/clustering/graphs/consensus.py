@@ -13,33 +13,22 @@ from scipy.sparse.csgraph import connected_components
 
 from graphpheno.clustering.graphs.communities import Restart
 from graphpheno.parallel import blocks, run_each
-from graphpheno.similarity import indicator
 
-Detector = Callable[[sparse.csr_array, np.ndarray], Restart]  # from a graph without loops, and its degrees
+Detector = Callable[[sparse.csr_array], Restart]
 
 MOST_ROUNDS = 12
 
 
 def consensus(graph: sparse.csr_array, detector: Detector, restarts: int, seed: int) -> np.ndarray:
     """The community of each node. Every community is connected."""
-    weighted, core_of = graph, np.arange(graph.shape[0])
+    weighted = graph
     for round_ in range(MOST_ROUNDS):
         runs = restarts if round_ == 0 else min(restarts, max(8, restarts // 4))
-        loopless = sparse.csr_array(weighted - sparse.diags_array(weighted.diagonal())) if round_ else weighted
-        restart = detector(loopless, weighted.sum(axis=1).astype(float))
-        share = _share_together(graph, restart, [[seed, round_, run] for run in range(runs)])
-        is_last = round_ == MOST_ROUNDS - 1 or ((share == 0) | (share == 1)).all()
-        is_joined = share > 0.5 if is_last else (share == 1) & (round_ > 0)
-        cores = connected_components(_with_weights(graph, is_joined), directed=False)[1]
-        core_of = cores[core_of]
-        if is_last:
+        share = _share_together(graph, detector(weighted), [[seed, round_, run] for run in range(runs)])
+        if ((share == 0) | (share == 1)).all():
             break
-        # Nodes that no restart parted become one, which makes later rounds cheap. In the first, it costs agreement.
-        merge = indicator(cores)
-        graph, weighted = (
-            (merge.T.tocsr() @ each @ merge) for each in (graph, _with_weights(graph, graph.data * share))
-        )
-    return core_of
+        weighted = _with_weights(graph, graph.data * share)
+    return connected_components(_with_weights(graph, share > 0.5), directed=False)[1]
 
 
 def _share_together(graph: sparse.csr_array, restart: Restart, seeds: list[list[int]]) -> np.ndarray:

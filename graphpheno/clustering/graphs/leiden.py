@@ -19,18 +19,16 @@ class Leiden(Louvain):
     name = "leiden"
     usual_restarts = (4, 96)
 
-    def _detector(self, graph: sparse.csr_array, degrees: np.ndarray) -> Restart:
+    def _detector(self, graph: sparse.csr_array) -> Restart:
         import igraph
 
-        # The constant Potts model is modularity, when nodes weigh their degrees.
-        options = {"node_weights": degrees.tolist(), "resolution": self.resolution / (degrees.sum() or 1.0)}
         network = as_igraph(graph)
 
         def restart(rng: np.random.Generator) -> np.ndarray:
             with _one_at_a_time:
                 igraph.set_random_number_generator(random.Random(int(rng.integers(2**63))))
                 try:
-                    return np.array(network.community_leiden("CPM", "weight", **options).membership)
+                    return np.array(network.community_leiden("modularity", "weight", self.resolution).membership)
                 finally:
                     igraph.set_random_number_generator(random)
 

@@ -52,8 +52,8 @@ class Louvain(Method):
     def _graph(self, network: Network) -> sparse.csr_array:
         return network.adjacency
 
-    def _detector(self, graph: sparse.csr_array, degrees: np.ndarray) -> Restart:
-        return louvain_on(graph, degrees, self.resolution)
+    def _detector(self, graph: sparse.csr_array) -> Restart:
+        return louvain_on(graph, self.resolution)
 
     def _consensus(self, graph: sparse.csr_array) -> np.ndarray:
         least, most = self.usual_restarts

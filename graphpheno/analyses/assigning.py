@@ -76,7 +76,8 @@ def assign(
     """The tables are given as to `load`, and need no outcomes. The graph does not change."""
     parameters, models = _parameters(graph, run), Models.read(graph, run)
     names = graph.read(schema.PHENOTYPE, ["view", "method", "phenotype", "name"], run=run).to_pandas()
-    if not (own := [fit for fit in models.methods if fit in set(zip(names["view"], names["method"], strict=True))]):
+    named = set(zip(names["view"], names["method"], strict=True))
+    if not (own := [fit for fit in models.methods if fit in named]):
         raise InputError(f"The run {run!r} found no phenotypes, so there are none to assign.")
     settings = CohortSettings(**parameters["cohort"])
     columns = [name for view in models.views.values() for name in view.definition.get("columns", ())]
@@ -86,12 +87,11 @@ def assign(
         store(new, staged)
         cohort = Cohort.everyone(Population(new, settings.needed_for(columns)))
         _check_alike(graph, cohort, parameters["time_zero"])
-        encoded = {name: view.encode(cohort) for name, view in models.views.items() if "views" not in view.definition}
+        encoded = {name: view.encode(cohort) for name, view in models.views.items() if not view.fused}
         in_cohort = _meets(Population(new, settings.needed_for([settings.where or ""])))
+    parts = {name: view.fused or [name] for name, view in models.views.items()}
     placed = {
-        (view, method): place(
-            estimator, [encoded[part] for part in models.views[view].definition.get("views", [view])], cohort.ids
-        )
+        (view, method): place(estimator, [encoded[part] for part in parts[view]], cohort.ids)
         for (view, method), estimator in models.methods.items()
     }
     risks = {
@@ -101,7 +101,7 @@ def assign(
     memberships = pd.concat({fit: placed[fit].astype({"phenotype": "str"}) for fit in own}, names=["view", "method"])
     memberships = memberships.reset_index().merge(names, how="left").set_index("id")
     memberships.insert(3, "name", memberships.pop("name").fillna(memberships["phenotype"]))
-    shown = {part for view, _ in own for part in models.views[view].definition.get("views", [view])}
+    shown = {part for view, _ in own for part in parts[view]}
     nearest = {
         name: nearest_patients(models.views[name], encoded[name], cohort.ids, NEAREST)
         for name in encoded

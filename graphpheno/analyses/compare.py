@@ -67,6 +67,11 @@ class Comparison:
     def __repr__(self) -> str:
         return f"{self.outcome.name}\n{self.auc}"
 
+    @property
+    def first_risks(self) -> pd.DataFrame:
+        """By id: probability, model. The model is the first method, chosen before any AUC was seen."""
+        return self.risks.iloc[:, :1].melt(var_name="model", value_name="probability", ignore_index=False)
+
     @cached_property
     def curves(self) -> pd.DataFrame:
         """Each phenotype's absolute risk, at each time."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from graphpheno.analyses.run import Run
+from graphpheno.analyses.run import Run, all_views
 from graphpheno.clustering import METHODS, Layers, Method
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph, Writer
@@ -34,8 +34,7 @@ class Models:
                 models.forests[comparison.outcome.name] = [(each.view.name, each.method) for each in final[0]], final[1]
                 fitted += final[0]
         models.methods.update({(each.view.name, each.method): each.estimator for each in fitted})
-        views = dict.fromkeys(view for each in fitted for view in (*each.view.fused, each.view))
-        models.views.update({view.name: FrozenView.of(view) for view in views})
+        models.views.update({view.name: FrozenView.of(view) for view in all_views(fitted)})
         return models
 
     def write(self, writer: Writer, run: str) -> None:
@@ -74,9 +73,9 @@ class Models:
                 models.views[row["view"]] = FrozenView.thaw(parameters, arrays)
             elif row["kind"] == "method":
                 view = models.views[row["view"]]
-                profiles, parts = view.profiles, view.definition.get("views", ())
-                if parts:
-                    profiles = Layers(**vars(profiles), views=[models.views[part].profiles.rows for part in parts])
+                profiles = view.profiles
+                if view.fused:
+                    profiles = Layers(**vars(profiles), views=[models.views[part].profiles.rows for part in view.fused])
                 estimator = METHODS[parameters.pop("name")](**parameters)
                 models.methods[row["view"], row["method"]] = estimator.restore(profiles, arrays)
             else:

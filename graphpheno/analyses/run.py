@@ -43,7 +43,7 @@ class Run:
 
     @property
     def views(self) -> list[View]:
-        return list(dict.fromkeys(view for each in self.phenotypings for view in (*each.view.fused, each.view)))
+        return all_views(self.phenotypings)
 
     @property
     def memberships(self) -> pd.DataFrame:
@@ -95,11 +95,9 @@ class Run:
 
     @property
     def risks(self) -> pd.DataFrame:
-        """By id: outcome, probability, model. The model is the first method, chosen before any AUC was seen."""
+        """By id: outcome, probability, model."""
         tables = [
-            each.risks[model].to_frame("probability").assign(outcome=each.outcome.name, model=model)
-            for each in self.comparisons
-            for model in each.risks.columns[:1]
+            each.first_risks.assign(outcome=each.outcome.name) for each in self.comparisons if len(each.risks.columns)
         ]
         return _stacked(tables, ["id", "outcome", "probability", "model"]).set_index("id")
 
@@ -114,6 +112,11 @@ class Run:
     def _by_method(self, tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
         pairs = zip(tables, self.phenotypings, strict=True)
         return _stacked([table.assign(view=each.view.name, method=each.method) for table, each in pairs], columns)
+
+
+def all_views(phenotypings: Sequence[Phenotyping]) -> list[View]:
+    """Each once, and a fused view after its parts."""
+    return list(dict.fromkeys(view for each in phenotypings for view in (*each.view.fused, each.view)))
 
 
 def _stacked(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:

@@ -63,7 +63,7 @@ def save_run(graph: Graph, run: Run) -> None:
             if not phenotyping.failure:
                 _save_phenotyping(writer, run.name, phenotyping)
         for comparison, content in outcomes.items():
-            _save_comparison(writer, run, comparison, content, stored.get(_outcome_key(comparison)))
+            _save_comparison(writer, run.name, comparison, content, stored.get(_outcome_key(comparison)))
         models.write(writer, run.name)
 
 
@@ -144,7 +144,7 @@ def _save_phenotyping(writer: Writer, run: str, phenotyping: Phenotyping) -> Non
             writer.write(schema.ENRICHED_FOR[table], pd.DataFrame(links))
 
 
-def _save_comparison(writer: Writer, run: Run, comparison: Comparison, content: str, stored: str | None) -> None:
+def _save_comparison(writer: Writer, run: str, comparison: Comparison, content: str, stored: str | None) -> None:
     outcome, key = comparison.outcome, _outcome_key(comparison)
     if content != stored:
         writer.put(
@@ -154,9 +154,8 @@ def _save_comparison(writer: Writer, run: Run, comparison: Comparison, content: 
         writer.write(schema.OBSERVED, outcome.observed.reset_index(names="source").assign(target=key))
         writer.put(schema.OUTCOME, key, fingerprint=content)
     scores = comparison.auc.reset_index()[list(schema.SCORED.properties)]
-    writer.write(schema.SCORED, scores.assign(source=run.name, target=key))
-    risks = run.risks.reset_index(names="source")
-    writer.write(schema.AT_RISK_OF, risks[risks.pop("outcome") == outcome.name].assign(target=key, run=run.name))
+    writer.write(schema.SCORED, scores.assign(source=run, target=key))
+    writer.write(schema.AT_RISK_OF, comparison.first_risks.reset_index(names="source").assign(target=key, run=run))
 
 
 def _outcome_key(comparison: Comparison) -> str:

@@ -51,6 +51,11 @@ class FrozenView:
             view.profiles,
         )
 
+    @property
+    def fused(self) -> list[str]:
+        """The names of its parts, if it has any."""
+        return self.definition.get("views", [])
+
     def freeze(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """What JSON can hold, and the arrays."""
         rows = self.profiles.rows

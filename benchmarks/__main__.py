@@ -10,11 +10,14 @@ for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 if __name__ == "__main__":
     from functools import partial
 
-    from benchmarks import agreement, clusterers, communities, forests, known_answers, similarity
+    from benchmarks import agreement, clusterers, communities, forests, gds, known_answers, queries, routes, similarity
     from benchmarks.harness import report
 
     jobs = similarity.JOBS | communities.JOBS | clusterers.JOBS | forests.JOBS
     benchmarks = {name: partial(report, job) for name, job in jobs.items()} | {
+        "gds": gds.report,
+        "routes": routes.report,
+        "queries": queries.report,
         "seeds": agreement.report,
         "coverage": known_answers.report_coverage,
         "verdicts": known_answers.report_verdicts,

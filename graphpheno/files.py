@@ -1,8 +1,17 @@
-"""Files and folders that hold patient data or secrets."""
+"""Files and folders: those that hold patient data or secrets, and those that ship with the package."""
 
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+
+
+def shipped(folder: str) -> Path:
+    """A top-level folder of the repository, which a wheel carries inside the package."""
+    return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
 
 
 def private_folder(folder: Path) -> Path:
@@ -13,11 +22,17 @@ def private_folder(folder: Path) -> Path:
 
 
 def write_private(file: Path, text: str) -> None:
-    """Replace `file` in one step with one that its owner alone can read."""
+    with replacing(file) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
+
+
+@contextmanager
+def replacing(file: Path) -> Iterator[Path]:
+    """An empty draft that its owner alone can read. If the block ends well, it replaces `file` in one step."""
     handle, draft = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
+    os.close(handle)
     try:
-        with os.fdopen(handle, "w", encoding="utf-8", newline="") as stream:
-            stream.write(text)
+        yield Path(draft)
         Path(draft).replace(file)
     finally:
         Path(draft).unlink(missing_ok=True)

@@ -6,7 +6,7 @@ FORMULA = r"\s*[=+\-@]"
 NUMBER = r"[+-]?\d+\.?\d*(?:[eE][+-]?\d+)?"
 
 
-def to_csv(table: pd.DataFrame) -> str:
+def to_csv(table: pd.DataFrame, header: bool = True) -> str:
     """Text that would start a formula gets an apostrophe before it.
 
     >>> to_csv(pd.DataFrame({"id": ["=1+1", "-5"]})).split()
@@ -16,9 +16,10 @@ def to_csv(table: pd.DataFrame) -> str:
     for position, dtype in enumerate(table.dtypes):
         if dtype.kind == "O":
             safe.isetitem(position, _as_text(table.iloc[:, position]))
-    return safe.to_csv(index=False, header=_as_text(table.columns.to_series()).tolist(), lineterminator="\n")
+    return safe.to_csv(index=False, header=header and _as_text(table.columns.to_series()).tolist(), lineterminator="\n")
 
 
 def _as_text(values: pd.Series) -> pd.Series:
     text = values.astype("str")
-    return text.mask(text.str.match(FORMULA) & ~text.str.fullmatch(NUMBER), "'" + text)
+    suspect = text.str.match(FORMULA)
+    return text.mask(suspect & ~text.str.fullmatch(NUMBER), "'" + text) if suspect.any() else text

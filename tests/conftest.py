@@ -4,9 +4,8 @@ from pathlib import Path
 import pytest
 
 import graphpheno as gp
-from graphpheno.graph.bolt import Bolt
 from graphpheno.graph.local.jars import JarsUnavailableError, class_path
-from tests.examples import write_study
+from tests.examples import emptied, write_study
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -41,10 +40,7 @@ def server(jars, tmp_path_factory):
 @pytest.fixture
 def uri(server):
     """That of a real Neo4j with an empty database."""
-    bolt = Bolt.to(server.uri)
-    bolt.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 2000 ROWS", write=True)
-    bolt.close()
-    return server.uri
+    return emptied(server)
 
 
 @pytest.fixture(params=["embedded", "neo4j"])

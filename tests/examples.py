@@ -3,12 +3,14 @@
 import io
 import subprocess
 import sys
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from graphpheno.graph import schema
+from graphpheno.graph.bolt import Bolt
 from graphpheno.simulate import inpatients
 
 STUDY = """
@@ -54,6 +56,12 @@ def write_study(folder, size=200, seed=0):
     return folder / "small.toml"
 
 
+def emptied(server):
+    with closing(Bolt.to(server.uri)) as bolt:
+        bolt.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 2000 ROWS", write=True)
+    return server.uri
+
+
 def edit(file, old, new):
     text = file.read_text()
     assert old in text
@@ -71,8 +79,9 @@ def rows(graph, kind, *columns, **where):
 
 
 def contents(graph):
-    """Everything in the graph but the mark of its last write."""
+    """Everything in the graph but the marks of when it was written."""
     whole = {kind.name: rows(graph, kind) for kind in schema.KINDS if kind is not schema.DATASET}
+    whole["Run"] = rows(graph, schema.RUN, *(name for name in schema.RUN.columns if name != "stored"))
     return whole | {"columns": graph.patient_columns()}
 
 

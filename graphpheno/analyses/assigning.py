@@ -14,6 +14,7 @@ from graphpheno.errors import GraphError, InputError, suggest
 from graphpheno.files import write_private
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph, in_memory
+from graphpheno.graph.runs import write_of
 from graphpheno.graph.schema import KEY
 from graphpheno.loading import Audit, Diagnoses, Drugs, Nutrition, Patients, stage, store
 from graphpheno.outcomes.binning import bin_features
@@ -22,7 +23,7 @@ from graphpheno.phenotypes.placing import place
 from graphpheno.progress import step
 from graphpheno.spreadsheet import to_csv
 from graphpheno.views import Cohort, CohortSettings
-from graphpheno.views.cohort import CAN_TELL, criteria
+from graphpheno.views.cohort import CAN_TELL, LISTED, criteria
 from graphpheno.views.population import Population
 
 NEAREST = 5
@@ -88,7 +89,7 @@ def assign(
         cohort = Cohort.everyone(Population(new, settings.needed_for(columns)))
         _check_alike(graph, cohort, parameters["time_zero"])
         encoded = {name: view.encode(cohort) for name, view in models.views.items() if not view.fused}
-        in_cohort = _meets(Population(new, settings.needed_for([settings.where or ""])))
+        in_cohort = _meets(Population(new, settings.needed_for([settings.where or ""])), LISTED in parameters["flow"])
     parts = {name: view.fused or [name] for name, view in models.views.items()}
     placed = {
         (view, method): place(estimator, [encoded[part] for part in parts[view]], cohort.ids)
@@ -118,7 +119,7 @@ def assign(
 
 def _parameters(graph: Graph, run: str) -> dict[str, Any]:
     graph.require_data()
-    if f"run {run}" in graph.unfinished():
+    if write_of(run) in graph.unfinished():
         raise GraphError(f"The run {run!r} was not stored in full in {graph.location}. Run it again.")
     if not (node := graph.node(schema.RUN, run)):
         raise GraphError(
@@ -143,11 +144,12 @@ def _check_alike(graph: Graph, new: Cohort, has_time_zero: bool) -> None:
             )
 
 
-def _meets(population: Population) -> pd.Series:
+def _meets(population: Population, was_listed: bool) -> pd.Series:
     meets = pd.Series(True, population.roles.index, "boolean", "in_cohort")
     try:
         steps = dict(criteria(population))
     except InputError:  # the criteria may use what is not yet known of new patients
         return meets.mask(meets)
     can_tell = meets & steps.pop(CAN_TELL, True)
-    return (meets & np.all(list(steps.values()), axis=0)).where(can_tell)
+    meets = (meets & np.all(list(steps.values()), axis=0)).where(can_tell)
+    return meets & pd.NA if was_listed else meets  # what put a patient on the list is not known

@@ -8,6 +8,7 @@ import pandas as pd
 
 from graphpheno.analyses.run import Run, all_views
 from graphpheno.clustering import METHODS, Layers, Method
+from graphpheno.errors import GraphError
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph, Writer
 from graphpheno.graph.schema import key_of
@@ -68,6 +69,8 @@ class Models:
     def read(cls, graph: Graph, run: str) -> "Models":
         models = cls()
         for row in graph.read(schema.MODEL, run=run).sort_by("position").to_pylist():
+            if row["arrays"] is None:
+                raise GraphError(f"The models of the run {run!r} went when a patient was erased. Run it again.")
             parameters, arrays = json.loads(row["parameters"]), unpack(row["arrays"])
             if row["kind"] == "view":
                 models.views[row["view"]] = FrozenView.thaw(parameters, arrays)

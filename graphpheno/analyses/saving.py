@@ -1,6 +1,7 @@
 """Store a run in the graph, in place of an earlier one of the same name."""
 
 import json
+from datetime import UTC, datetime
 from importlib.metadata import version
 
 import pandas as pd
@@ -13,8 +14,8 @@ from graphpheno.errors import GraphError
 from graphpheno.fingerprint import fingerprint
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph, Writer
-from graphpheno.graph.schema import KEY, Kind, key_of
-from graphpheno.graph.store import Where
+from graphpheno.graph.runs import parts_of, write_of
+from graphpheno.graph.schema import KEY, key_of
 from graphpheno.phenotypes import Phenotyping
 from graphpheno.phenotypes.profiling import distinctive
 from graphpheno.progress import step
@@ -29,9 +30,9 @@ def save_run(graph: Graph, run: Run) -> None:
     """Write the similarity edges, phenotypes, outcomes and risks. Edges that have not changed are left alone."""
     if graph.require_data() and graph.fingerprint() != run.cohort.fingerprint:
         raise GraphError(f"{graph.location} does not hold the data that this run was computed from.")
-    stored = {
-        row[KEY]: row["fingerprint"] for kind in (schema.VIEW, schema.OUTCOME) for row in graph.read(kind).to_pylist()
-    }
+    # A write that was stopped may have left half of the edges that a fingerprint stands for.
+    trusted = () if graph.unfinished() else (schema.VIEW, schema.OUTCOME)
+    stored = {row[KEY]: row["fingerprint"] for kind in trusted for row in graph.read(kind).to_pylist()}
     views = {view: _edges_of(run, view) for view in run.views}
     outcomes = {each: fingerprint(each.outcome.observed.reset_index()) for each in run.comparisons}
     graph.check_deletable(
@@ -47,11 +48,13 @@ def save_run(graph: Graph, run: Run) -> None:
         ]
     )
     models = Models.of(run)
-    with step("Storing the run"), graph.writing(f"run {run.name}", _superseded(graph, run)) as writer:
+    superseded = parts_of(graph, run.name, [view.name for view in views], list(map(_outcome_key, outcomes)))
+    with step("Storing the run"), graph.writing(write_of(run.name), superseded) as writer:
         writer.put(
             schema.RUN,
             run.name,
             name=run.name,
+            stored=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             parameters=json.dumps(_parameters(run)),
             seed=run.seed,
             versions=json.dumps({package: version(package) for package in PACKAGES}),
@@ -65,24 +68,6 @@ def save_run(graph: Graph, run: Run) -> None:
         for comparison, content in outcomes.items():
             _save_comparison(writer, run.name, comparison, content, stored.get(_outcome_key(comparison)))
         models.write(writer, run.name)
-
-
-def _superseded(graph: Graph, run: Run) -> list[tuple[Kind, Where]]:
-    """The earlier run of this name, and the views and outcomes that no run will use any more."""
-    clear: list[tuple[Kind, Where]] = [
-        (kind, {"run": run.name}) for kind in (schema.PHENOTYPE, schema.MODEL, schema.AT_RISK_OF)
-    ]
-    for link, own in (
-        (schema.USED, {view.name for view in run.views}),
-        (schema.SCORED, set(map(_outcome_key, run.comparisons))),
-    ):
-        others = {
-            row["target"] for row in graph.read(link, ["source", "target"]).to_pylist() if row["source"] != run.name
-        }
-        for key in set(graph.read(link.target, [KEY])[KEY].to_pylist()) - own - others:
-            clear += [(schema.SIMILAR_TO, {"view": key})] if link is schema.USED else []
-            clear.append((link.target, {KEY: key}))
-    return [*clear, (schema.RUN, {KEY: run.name})]
 
 
 def _parameters(run: Run) -> dict[str, object]:

@@ -4,8 +4,21 @@ import io
 import sys
 import warnings
 
-from graphpheno.cli.commands import app
+from typer import Typer
+
+from graphpheno.cli import querying, server, studies, upkeep
 from graphpheno.errors import GraphphenoError
+
+app = Typer(
+    help="Reproducible patient phenotypes, kept in a graph that you query in Cypher.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print patients' data among the local variables
+    rich_markup_mode=None,
+)
+for commands in (studies, querying, upkeep):
+    app.add_typer(commands.app)
+app.add_typer(server.app, name="neo4j")
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,8 @@ from graphpheno.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-ALWAYS_TEXT = re.compile(r"(?i)(.*_)?(id|code|name|patient|phenotype|run|view)")  # id=12 means the id "12"
+# id=12 means the id "12"
+ALWAYS_TEXT = re.compile(r"(?i)(.*_)?(id|code|diagnosis|drug|name|patient|phenotype|run|view)")
 
 
 class Format(StrEnum):
@@ -19,8 +21,8 @@ class Format(StrEnum):
     json = "json"
 
 
-def parse_parameters(pairs: list[str]) -> dict[str, object]:
-    """A value is JSON if it can be, and text if not.
+def parse_parameters(pairs: list[str], as_text: bool = False) -> dict[str, object]:
+    """A value is JSON if it can be, and text if not. A named query knows its own types, and gets them `as_text`.
 
     >>> parse_parameters(["age=65", "code=250.00", "sex=male", 'ids=["1", "2"]'])
     {'age': 65, 'code': '250.00', 'sex': 'male', 'ids': ['1', '2']}
@@ -31,26 +33,43 @@ def parse_parameters(pairs: list[str]) -> dict[str, object]:
         if not equals:
             raise InputError(f"--param takes NAME=VALUE, not {pair!r}.")
         try:
-            value = json.loads(text)
+            value = text if as_text else json.loads(text)
         except ValueError:
             value = text
         parameters[name] = text if ALWAYS_TEXT.fullmatch(name) and not isinstance(value, str | list) else value
     return parameters
 
 
-def render(rows: "pd.DataFrame", format: Format) -> str:
+def render(frames: Iterable["pd.DataFrame"], format: Format) -> Iterator[str]:
+    """Text for each frame as it comes."""
+    return {Format.table: _as_table, Format.csv: _as_csv, Format.json: _as_json}[format](frames)
+
+
+def _as_table(frames: Iterable["pd.DataFrame"]) -> Iterator[str]:
+    count, widths = 0, None
+    for rows in frames:
+        columns = [[str(name)] * (widths is None) + [*map(_cell, values)] for name, values in _plain(rows).items()]
+        count, widths = count + len(rows), widths or [max(map(len, column)) for column in columns]
+        yield "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in zip(*columns, strict=True))
+    yield f"({count:,} row{'s' * (count != 1)})\n"
+
+
+def _as_csv(frames: Iterable["pd.DataFrame"]) -> Iterator[str]:
     from graphpheno.spreadsheet import to_csv
 
-    plain = rows.astype(object).where(rows.notna(), None)
-    if format is Format.json:
-        return _json(plain.to_dict("records")) + "\n"
-    if format is Format.csv:
-        nested = [name for name in rows if rows[name].dtype == object]
-        return to_csv(rows.assign(**{name: rows[name].map(_cell, na_action="ignore") for name in nested}))
-    columns = [[str(name), *map(_cell, values)] for name, values in plain.items()]
-    widths = [max(map(len, column)) for column in columns]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)]
-    return "\n".join([*lines, f"({len(rows):,} row{'s' * (len(rows) != 1)})", ""])
+    for position, rows in enumerate(frames):
+        nested = {name: rows[name].map(_cell, na_action="ignore") for name in rows if rows[name].dtype == object}
+        yield to_csv(rows.assign(**nested), header=not position)
+
+
+def _as_json(frames: Iterable["pd.DataFrame"]) -> Iterator[str]:
+    for position, rows in enumerate(frames):
+        yield (", " if position else "[") + _json(_plain(rows).to_dict("records"))[1:-1]
+    yield "]\n"
+
+
+def _plain(rows: "pd.DataFrame") -> "pd.DataFrame":
+    return rows.astype(object).where(rows.notna(), None)
 
 
 def _cell(value: object) -> str:

@@ -38,7 +38,9 @@ def status(home: Home = None) -> None:
 @app.command()
 def jars(folder: Annotated[Path, Argument(help="Where to put them.")]) -> None:
     """Save Neo4j's jars in a folder, for a machine with no network."""
-    from graphpheno.graph.local.jars import FOLDER_VARIABLE, save_jars
+    from graphpheno.browser.pages import BROWSER_JARS
+    from graphpheno.graph.local.jars import FOLDER_VARIABLE, SERVER_JARS, save_jars
 
-    save_jars(folder)
+    for listed in (SERVER_JARS, BROWSER_JARS):
+        save_jars(folder, listed)
     print(f"Saved. On the other machine, set {FOLDER_VARIABLE} to this folder.")

@@ -1,36 +1,42 @@
 """A connection to a Neo4j server, whose failures come as graphpheno's errors."""
 
+import logging
 import os
 import re
-from collections.abc import Iterator, Mapping
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from urllib.parse import urlsplit
+from itertools import islice
+from typing import Any
 
 import neo4j
 import pandas as pd
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
-from neo4j.graph import Node, Path, Relationship
-from neo4j.time import Date, DateTime, Duration, Time
 
 from graphpheno.errors import GraphError
 from graphpheno.graph.local.server import LocalServer
-from graphpheno.graph.schema import KEY
+from graphpheno.graph.queries.records import as_frame
 
+ROWS_A_FETCH = 10_000
+ONLY_READS = "Queries only read, unless you pass --write (in Python, write=True)."
 
-class WriteRefusedError(GraphError):
-    """A query that may only read tried to write."""
+logging.getLogger("neo4j.notifications").addHandler(logging.NullHandler())  # or the driver prints them too, raw
 
 
 class Bolt:
-    def __init__(self, uri: str, username: str, password: str, database: str | None = None) -> None:
-        self.uri, self._username, self._database = uri, username, database
+    def __init__(
+        self, uri: str, username: str, password: str, database: str | None = None, refusal: str = ONLY_READS
+    ) -> None:
+        self.uri, self.username, self.database, self._refusal = uri, username, database, refusal
         with self._explained():
             self._driver = neo4j.GraphDatabase.driver(
                 uri,
                 auth=(username, password),
                 connection_timeout=10,
+                liveness_check_timeout=1,  # the server may have been restarted since the last query
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
+                fetch_size=ROWS_A_FETCH,
             )
             try:
                 self._driver.verify_connectivity()
@@ -46,8 +52,7 @@ class Bolt:
         if not re.match(r"(bolt|neo4j)(\+s|\+ssc)?://", uri):
             raise GraphError(f"{uri} is not the address of Neo4j's Bolt port, such as neo4j://host:7687.")
         try:
-            address = urlsplit(uri)
-            local = LocalServer.listening_at(address.hostname, address.port)
+            local = LocalServer.listening_at(uri)
         except ValueError as error:
             raise GraphError(f"{uri} is not a Neo4j URI such as neo4j://host:7687: {error}.") from error
         password = os.environ.get("NEO4J_PASSWORD") or (local.password if local else "")
@@ -59,26 +64,40 @@ class Bolt:
         with self._session(write) as session:
             return session.run(cypher, parameters).values()
 
-    def query(self, cypher: str, parameters: Mapping[str, object], write: bool) -> pd.DataFrame:
-        """Run a user's query. Nodes and relationships come back as dicts of their properties."""
+    def run_together(self, statements: Iterable[str]) -> None:
+        """Run our own statements in one transaction."""
+        with self._session(write=True) as session, session.begin_transaction() as transaction:
+            for cypher in statements:
+                transaction.run(cypher)
+
+    def stream(self, cypher: str, parameters: Mapping[str, object], write: bool, warn: bool) -> Iterator[pd.DataFrame]:
+        """Run a user's query, and fetch its rows as they are wanted. There is at least one frame."""
+        with self._session(write, notifications_min_severity="WARNING" if warn else "OFF") as session:
+            result = _sent(session, cypher, parameters)
+            records = iter(result)
+            yield as_frame(list(islice(records, ROWS_A_FETCH)), result.keys())
+            while batch := list(islice(records, ROWS_A_FETCH)):
+                yield as_frame(batch, result.keys())
+            # A misspelt label or property is no error to Neo4j: it just finds nothing.
+            for status in result.consume().gql_status_objects:
+                if status.raw_classification == "UNRECOGNIZED":
+                    warnings.warn(f"Neo4j says: {status.status_description.removeprefix('warn: ')}", stacklevel=2)
+
+    def profile(self, cypher: str, parameters: Mapping[str, object], write: bool) -> str:
         with self._session(write) as session:
-            try:
-                result = session.run(cypher, dict(parameters))
-            except (TypeError, ValueError, OverflowError) as error:
-                raise GraphError(f"The query cannot be sent: {error}") from error
-            rows = [[_plain(value) for value in record] for record in result]
-            table = pd.DataFrame(rows, columns=result.keys(), dtype=object)
-        # A null would turn whole numbers into floats, and spoil the long ones.
-        whole = [name for name in table if pd.api.types.infer_dtype(table[name]) == "integer"]
-        return table.astype({name: "Int64" for name in whole if table[name].isna().any()}).infer_objects()
+            plan = _sent(session, f"PROFILE {cypher}", parameters).consume().profile or {}
+        return plan["args"]["string-representation"]
 
     def close(self) -> None:
         self._driver.close()
 
     @contextmanager
-    def _session(self, write: bool) -> Iterator[neo4j.Session]:
+    def _session(self, write: bool, **options: Any) -> Iterator[neo4j.Session]:
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
-        with self._explained(), self._driver.session(database=self._database, default_access_mode=mode) as session:
+        with (
+            self._explained(),
+            self._driver.session(database=self.database, default_access_mode=mode, **options) as session,
+        ):
             yield session
 
     @contextmanager
@@ -87,13 +106,12 @@ class Bolt:
             yield
         except AuthError as error:
             raise GraphError(
-                f"Neo4j at {self.uri} refused the password of user {self._username!r}. "
+                f"Neo4j at {self.uri} refused the password of user {self.username!r}. "
                 "Set NEO4J_USERNAME and NEO4J_PASSWORD; a server that graphpheno started needs neither."
             ) from error
         except Neo4jError as error:
             if error.code == "Neo.ClientError.Statement.AccessMode":
-                message = "Queries only read, unless you pass --write (in Python, write=True)."
-                raise WriteRefusedError(message) from error
+                raise GraphError(self._refusal) from error
             raise GraphError(f"Neo4j says: {error.message}") from error
         except (DriverError, OSError, ValueError) as error:
             raise GraphError(
@@ -102,15 +120,8 @@ class Bolt:
             ) from error
 
 
-def _plain(value: object) -> object:
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, Node | Relationship | dict):
-        return {name: _plain(item) for name, item in value.items() if name != KEY}
-    if isinstance(value, Path):
-        return [_plain(node) for node in value.nodes]
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    if isinstance(value, Date | DateTime | Time):
-        return value.to_native()
-    return value.iso_format() if isinstance(value, Duration) else value
+def _sent(session: neo4j.Session, cypher: str, parameters: Mapping[str, object]) -> neo4j.Result:
+    try:
+        return session.run(cypher, dict(parameters))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise GraphError(f"The query cannot be sent: {error}") from error

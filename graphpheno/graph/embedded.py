@@ -1,14 +1,14 @@
 """The embedded store: one DuckDB file, with a table for each kind of node and relationship."""
 
+import shutil
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
-import pandas as pd
 import pyarrow as pa
 
 from graphpheno.errors import GraphError
@@ -16,6 +16,7 @@ from graphpheno.graph.schema import KEY, Kind, Node, Relationship, touching
 from graphpheno.graph.store import Where, as_lists
 
 if TYPE_CHECKING:
+    from graphpheno.graph.bolt import Bolt
     from graphpheno.graph.local.mirror import Mirror
 
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
@@ -84,8 +85,24 @@ class EmbeddedStore:
         if self.path.with_name(self.path.name + MIRROR_SUFFIX).exists():
             self._mirror.discard()  # it may hold patients who are gone now
 
-    def query(self, cypher: str, parameters: Mapping[str, object], write: bool) -> pd.DataFrame:
-        return self._mirror.query(cypher, parameters, write)
+    def scrub(self) -> None:
+        """DuckDB leaves deleted rows in the file, so what remains goes into a new one."""
+        draft = self.path.with_name(f".{self.path.name}.draft")
+        with self._connected(read_only=False) as database:
+            database.execute("CHECKPOINT")  # or the old file's log would be replayed into the new one
+            [[own]] = database.execute("SELECT current_database()").fetchall()
+            try:
+                draft.unlink(missing_ok=True)
+                quoted = str(draft).replace("'", "''")
+                database.execute(f"ATTACH '{quoted}' AS {PREFIX}draft (TYPE duckdb)")
+                shutil.copymode(self.path, draft)
+                database.execute(f"COPY FROM DATABASE {_quote(own)} TO {PREFIX}draft; DETACH {PREFIX}draft")
+                draft.replace(self.path)
+            finally:
+                draft.unlink(missing_ok=True)
+
+    def bolt(self, write: bool) -> "Bolt":
+        return self._mirror.bolt(write)
 
     def close(self) -> None:
         if mirror := self.__dict__.pop("_mirror", None):
@@ -95,7 +112,7 @@ class EmbeddedStore:
     def _mirror(self) -> "Mirror":
         from graphpheno.graph.local.mirror import Mirror  # the Neo4j driver is slow to import
 
-        return Mirror(self, self.path.with_name(self.path.name + MIRROR_SUFFIX))
+        return Mirror(self, self.path, self.path.with_name(self.path.name + MIRROR_SUFFIX))
 
     @contextmanager
     def _receiving(self, kind: Kind, table: pa.Table) -> Iterator[duckdb.DuckDBPyConnection]:

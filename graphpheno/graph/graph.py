@@ -4,10 +4,10 @@ import os
 import re
 import uuid
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 import pyarrow as pa
@@ -17,8 +17,14 @@ from graphpheno.fingerprint import fingerprint
 from graphpheno.graph import schema
 from graphpheno.graph.columns import Column, columns_from_json, find_column
 from graphpheno.graph.embedded import EmbeddedStore, MemoryStore
+from graphpheno.graph.queries import arguments, library
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship
 from graphpheno.graph.store import Store, Where
+
+if TYPE_CHECKING:
+    from graphpheno.graph.bolt import Bolt
+
+Arguments = Mapping[str, object] | None
 
 LOADING = "load"  # the name of the write that brings data in
 NULLABLE = {schema.WHOLE: pd.Int64Dtype(), schema.FLAG: pd.BooleanDtype()}
@@ -43,11 +49,34 @@ class Graph:
     def close(self) -> None:
         self._store.close()
 
-    def query(
-        self, cypher: str, parameters: Mapping[str, object] | None = None, *, write: bool = False
-    ) -> pd.DataFrame:
-        """Answer Cypher. It may only read unless `write` is set, which needs a graph in Neo4j."""
-        return self._store.query(cypher, parameters or {}, write)
+    def query(self, cypher: str, parameters: Arguments = None, *, write: bool = False) -> pd.DataFrame:
+        """Answer Cypher, or a query of the library by its name. It may only read unless `write` is set."""
+        from graphpheno.graph.queries.records import joined  # the Neo4j driver is slow to import
+
+        return joined(self.stream(cypher, parameters, write=write))
+
+    def stream(self, cypher: str, parameters: Arguments = None, *, write: bool = False) -> Iterator[pd.DataFrame]:
+        """Like `query`, in frames of up to 10,000 rows that are fetched as they are wanted."""
+        bolt, text, values = self._prepared(cypher, parameters, write)
+        is_named = library.is_name(cypher)
+        for frame in bolt.stream(text, values, write, warn=not is_named and not write):
+            if is_named and frame.empty:
+                arguments.check(values, bolt)
+            yield frame
+
+    def profile(self, cypher: str, parameters: Arguments = None, *, write: bool = False) -> str:
+        """Run a query, and give Neo4j's table of the steps that it took."""
+        bolt, text, values = self._prepared(cypher, parameters, write)
+        return bolt.profile(text, values, write)
+
+    def bolt(self) -> "Bolt":
+        """A connection to the Neo4j that answers Cypher for this graph."""
+        return self._store.bolt(write=False)
+
+    def _prepared(self, cypher: str, parameters: Arguments, write: bool) -> tuple["Bolt", str, Mapping[str, object]]:
+        named = library.named(cypher) if library.is_name(cypher) else None
+        bolt, given = self._store.bolt(write), parameters or {}
+        return (bolt, named.text, arguments.complete(named, given, bolt)) if named else (bolt, cypher, given)
 
     def patients(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """The user's patient columns, all by default, indexed by id in sorted order."""
@@ -63,12 +92,16 @@ class Graph:
         dataset = self.dataset()
         return columns_from_json(dataset["columns"]) if dataset else []
 
-    def read(self, kind: Kind, columns: Sequence[str] | None = None, **where: str) -> pa.Table:
+    def read(self, kind: Kind, columns: Sequence[str] | None = None, **where: str | list[str]) -> pa.Table:
         """Columns of one kind of node or relationship, all by default, in no set order."""
         types = kind.columns
         if kind is schema.PATIENT:
             types |= {column.property: column.arrow_type() for column in self.patient_columns()}
         return self._store.read(kind, pa.schema({name: types[name] for name in columns or types}), where)
+
+    def tables(self, kinds: Iterable[Kind]) -> Iterator[tuple[Kind, pa.Table]]:
+        """Those of the kinds that have any rows, with the rows."""
+        return ((kind, table) for kind in kinds if len(table := self.read(kind)))
 
     def node(self, kind: Node, key: str) -> dict[str, Any]:
         """One node's properties; empty if there is no such node."""
@@ -94,6 +127,11 @@ class Graph:
             raise GraphError(f"There is no graph at {self.location}. Check the name, or load a study into it.")
         return dataset
 
+    def require_whole(self) -> None:
+        self.require_data()
+        if unfinished := self.unfinished():
+            raise GraphError(f"In {self.location}, '{unfinished[0]}' has not finished. Run that again first.")
+
     def everything(self) -> list[tuple[Kind, Where]]:
         """What to clear to empty the graph. The dataset goes first, so that half a graph never claims one."""
         nodes: list[tuple[Kind, Where]] = [(kind, {}) for kind in schema.NODES if kind is not schema.UNFINISHED]
@@ -105,7 +143,7 @@ class Graph:
                 what = f"{kind.label} nodes" if isinstance(kind, Node) else f"{kind.type} relationships"
                 raise GraphError(
                     f"{what} in {self.location} have {foreign}, which graphpheno did not write and would delete "
-                    "with them. Remove that first, or use another graph or another name for the run."
+                    "with them. Remove that first. For a load or a run, another graph or run name will also do."
                 )
 
     @contextmanager
@@ -120,6 +158,19 @@ class Graph:
             yield writer
             writer.put(schema.DATASET, "dataset", revision=uuid.uuid4().hex)
             self._store.delete(schema.UNFINISHED, {KEY: name})
+
+    def scrub(self) -> None:
+        """Leave no trace in the graph's files of what was deleted, where the store can."""
+        self._store.scrub()
+
+    @contextmanager
+    def diverted(self, other: "Graph") -> Iterator[None]:
+        """Within the block, this graph reads and writes `other`."""
+        own, self._store = self._store, other._store
+        try:
+            yield
+        finally:
+            self._store = own
 
 
 class Writer:
@@ -144,7 +195,7 @@ class Writer:
         else:
             self._store.upsert(kind, table)
 
-    def delete(self, kind: Kind, /, **where: str) -> None:
+    def delete(self, kind: Kind, /, **where: str | list[str]) -> None:
         self._store.delete(kind, where)
 
 

@@ -1,14 +1,13 @@
 """The Neo4j store. Only names from the schema are written into Cypher; everything else is a parameter."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-import pandas as pd
 import pyarrow as pa
 
 from graphpheno.errors import GraphError
 from graphpheno.graph.bolt import Bolt
-from graphpheno.graph.schema import INDEXES, KEY, NODES, Kind, Node, Relationship, touching
+from graphpheno.graph.schema import INDEXES, KEY, NODES, PATIENT, Kind, Node, Relationship, touching
 from graphpheno.graph.store import Where, as_lists
 
 NODES_A_PAGE = 20_000
@@ -59,16 +58,18 @@ class Neo4jStore:
             self._bolt.run(cypher, write=True, columns=columns, keys=keys)
 
     def delete(self, kind: Kind, where: Where) -> None:
-        if isinstance(kind, Relationship):
-            self._delete_pages(kind, _page(kind, where), where)
-            return
         if not self._bolt.run(f"{_match(kind, where)} RETURN 1 LIMIT 1", where=as_lists(where)):
             return
-        for link, end in touching(kind):
-            node = "a" if end == "source" else "b"
-            conditions = "".join(f" AND {node}.{name} IN $where.{name}" for name in where)
-            self._delete_pages(link, _page(link, {}) + conditions, where)
-        self._delete_pages(kind, _page(kind, where), where)
+        for link, end in touching(kind) if isinstance(kind, Node) else []:
+            if where:  # from the chosen nodes, which spares a walk over everyone
+                chosen = f"{_match(kind, where)} WITH x AS {'a' if end == 'source' else 'b'} SKIP 0"
+                cypher = f"{chosen} {_match(link, {})} WITH x LIMIT {ROWS_A_WRITE} DELETE x RETURN count(*)"
+                while self._bolt.run(cypher, write=True, where=as_lists(where)) == [[ROWS_A_WRITE]]:
+                    pass
+            else:
+                self.delete(link, {})
+        for low, high in self._pages(kind, NODES_A_PAGE // 4):
+            self._bolt.run(f"{_page(kind, where)} DELETE x", write=True, low=low, high=high, where=as_lists(where))
 
     def foreign(self, kind: Kind, where: Where) -> str | None:
         searches = []
@@ -81,7 +82,8 @@ class Neo4jStore:
                 "MATCH (x)-[r]-() WITH r, startNode(r) AS a, endNode(r) AS b "
                 f"WHERE NOT ({' OR '.join(ours) or 'false'}) RETURN type(r) + ' relationships'"
             )
-        if where or isinstance(kind, Relationship):  # all the nodes of a label go only when the user says "replace"
+        # All the nodes of a label go only when the user says "replace", and a patient only when they say "erase".
+        if isinstance(kind, Relationship) or (where and kind is not PATIENT):
             searches.append("UNWIND keys(x) AS name WITH name WHERE NOT name IN $own RETURN 'the property ' + name")
         for search in searches:
             if found := self._bolt.run(
@@ -105,12 +107,14 @@ class Neo4jStore:
             for node, name in INDEXES
         }
         if missing := wanted.keys() - {name for [name] in self._bolt.run("SHOW INDEXES YIELD name")}:
-            for name in missing:
-                self._bolt.run("CREATE " + wanted[name].format(name), write=True)
+            self._bolt.run_together("CREATE " + wanted[name].format(name) for name in sorted(missing))
             self._bolt.run("CALL db.awaitIndexes(3600)")
 
-    def query(self, cypher: str, parameters: Mapping[str, object], write: bool) -> pd.DataFrame:
-        return self._bolt.query(cypher, parameters, write)
+    def scrub(self) -> None:
+        """Neo4j has no way to: deleted records stay in its files until it reuses their space."""
+
+    def bolt(self, write: bool) -> Bolt:
+        return self._bolt
 
     def close(self) -> None:
         self._bolt.close()
@@ -128,10 +132,6 @@ class Neo4jStore:
             if count:
                 yield low, high
             low = high
-
-    def _delete_pages(self, kind: Kind, page: str, where: Where) -> None:
-        for low, high in self._pages(kind, NODES_A_PAGE // 4):
-            self._bolt.run(f"{page} DELETE x", write=True, low=low, high=high, where=as_lists(where))
 
     def _array(self, values: list, column: pa.Field) -> pa.Array:
         try:

@@ -72,7 +72,9 @@ DRUG_IS_A = Relationship(DRUG, "IS_A", DRUG)
 CODED = {"diagnoses": (HAS_DIAGNOSIS, DIAGNOSIS_IS_A), "drugs": (TAKES, DRUG_IS_A)}
 
 # What was found
-RUN = Node("Run", {"name": TEXT, "parameters": JSON, "seed": WHOLE, "versions": JSON, "fingerprint": TEXT})
+RUN = Node(
+    "Run", {"name": TEXT, "stored": TEXT, "parameters": JSON, "seed": WHOLE, "versions": JSON, "fingerprint": TEXT}
+)
 VIEW = Node("View", {"name": TEXT, "definition": JSON, "neighbours": WHOLE, "fingerprint": TEXT})
 OUTCOME = Node("Outcome", {"name": TEXT, "definition": JSON, "fingerprint": TEXT})
 _FIT = {"name": TEXT, "run": TEXT, "view": TEXT, "method": TEXT}
@@ -99,7 +101,8 @@ NODES = tuple(kind for kind in list(globals().values()) if isinstance(kind, Node
 RELATIONSHIPS = tuple(kind for kind in list(globals().values()) if isinstance(kind, Relationship))
 KINDS: tuple[Kind, ...] = (*NODES, *RELATIONSHIPS)
 
-INDEXES = ((PATIENT, "id"), (DIAGNOSIS, "code"), (DRUG, "code"))  # what analysts look nodes up by
+# What analysts look nodes up by
+INDEXES = ((PATIENT, "id"), (DIAGNOSIS, "code"), (DRUG, "code"), (RUN, "name"), (PHENOTYPE, "run"), (OUTCOME, "name"))
 RESERVED_PATIENT_PROPERTIES = frozenset(PATIENT.columns)
 
 

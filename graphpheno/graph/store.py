@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-import pandas as pd
 import pyarrow as pa
 
 from graphpheno.graph.schema import Kind, Node, Relationship
+
+if TYPE_CHECKING:
+    from graphpheno.graph.bolt import Bolt
 
 Where = Mapping[str, str | list[str]]
 """Columns, and the text that each must equal or be among. Empty, it selects everything."""
@@ -38,7 +40,10 @@ class Store(Protocol):
     def transaction(self) -> AbstractContextManager[None]:
         """Encloses every write. Where the database can, it makes them one atomic change."""
 
-    def query(self, cypher: str, parameters: Mapping[str, object], write: bool) -> pd.DataFrame:
-        """The rows that Neo4j returns."""
+    def scrub(self) -> None:
+        """Leave no trace of what was deleted, where the database can."""
+
+    def bolt(self, write: bool) -> "Bolt":
+        """A connection to the Neo4j that answers Cypher for this store."""
 
     def close(self) -> None: ...

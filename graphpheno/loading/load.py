@@ -5,6 +5,7 @@ import pyarrow as pa
 from graphpheno.errors import GraphError
 from graphpheno.graph import schema
 from graphpheno.graph.columns import columns_to_json
+from graphpheno.graph.copying import gathering
 from graphpheno.graph.graph import LOADING, Graph, Writer
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship
 from graphpheno.graph.store import Where
@@ -28,7 +29,8 @@ def load(
 ) -> Audit:
     """Check the tables, then write them. A graph holds one dataset: another one needs `replace`."""
     staged = stage(patients, diagnoses, drugs, nutrition)
-    store(graph, staged, replace=replace)
+    with gathering(graph, staged.rows):
+        store(graph, staged, replace=replace)
     return staged.audit
 
 

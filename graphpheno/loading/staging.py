@@ -39,6 +39,10 @@ class Staged:
     parts: dict[str, Part]
     audit: Audit
 
+    @property
+    def rows(self) -> int:
+        return sum(part.rows for part in self.parts.values())
+
 
 def stage(
     patients: Patients,

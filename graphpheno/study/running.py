@@ -7,9 +7,11 @@ from pathlib import Path
 import graphpheno.graph.graph
 from graphpheno.analyses import Assignment, Outcome, Run, assign, compare, read_outcome, save_run
 from graphpheno.analyses.compare import checked_baseline
+from graphpheno.analyses.saving import NEIGHBOURS
 from graphpheno.clustering import Fused, Method
 from graphpheno.errors import InputError, suggest
 from graphpheno.files import private_folder, write_private
+from graphpheno.graph.copying import gathering
 from graphpheno.graph.graph import Graph, in_memory
 from graphpheno.loading import Audit, load, stage, store
 from graphpheno.phenotypes import Phenotyping, judge_view, try_phenotypes
@@ -38,17 +40,11 @@ def run_study(
     private, location = private_folder(Path(out, "private")), graph.location if graph else OWN_GRAPH
     if graph is None:
         graph, replace = graphpheno.graph.graph.open(private / OWN_GRAPH), True
-    store(graph, staged, replace=replace)
-
-    cohort, views, outcomes = _read(study, methods, graph)
-    phenotypings = [each for view in views for each in _phenotypings(view, methods, study.phenotypes)]
-    verdicts = {
-        view.name: judge_view(view, seed=seed) for view in views if study.phenotypes.verdicts and not view.fused
-    }
-    comparisons = [compare(outcome, phenotypings, seed=seed, **study.prediction.given()) for outcome in outcomes]
-    run = Run(study.name, cohort, phenotypings, comparisons, verdicts, study.title, seed, staged.audit)
-    write_results(run, out)
-    save_run(graph, run)
+    with gathering(graph, staged.rows + len(staged.patients) * NEIGHBOURS * len(study.chosen_views())):
+        store(graph, staged, replace=replace)
+        run = _analysed(study, methods, graph, seed, staged.audit)
+        write_results(run, out)
+        save_run(graph, run)
     write_private(private / POINTER, json.dumps({"run": run.name, "graph": location}))
     return run
 
@@ -65,6 +61,16 @@ def assign_study(out: str | Path, file: str | Path, *, graph: Graph | None = Non
         pointer.with_name(OWN_GRAPH) if stored["graph"] == OWN_GRAPH else stored["graph"]
     ) as graph:
         return assign(graph, stored["run"], **tables)
+
+
+def _analysed(study: Study, methods: dict[str, Method], graph: Graph, seed: int, audit: Audit) -> Run:
+    cohort, views, outcomes = _read(study, methods, graph)
+    phenotypings = [each for view in views for each in _phenotypings(view, methods, study.phenotypes)]
+    verdicts = {
+        view.name: judge_view(view, seed=seed) for view in views if study.phenotypes.verdicts and not view.fused
+    }
+    comparisons = [compare(outcome, phenotypings, seed=seed, **study.prediction.given()) for outcome in outcomes]
+    return Run(study.name, cohort, phenotypings, comparisons, verdicts, study.title, seed, audit)
 
 
 def _read(study: Study, methods: dict[str, Method], graph: Graph) -> tuple[Cohort, list[View], list[Outcome]]:

@@ -1,6 +1,6 @@
 """The patients that an analysis is about, and how the others were left out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,11 +11,12 @@ import pandas as pd
 from graphpheno.errors import InputError
 from graphpheno.graph.columns import find_column
 from graphpheno.graph.graph import Graph
+from graphpheno.graph.ids import as_ids, check_known
 from graphpheno.views.codes import Codes
 from graphpheno.views.population import CohortSettings, Population
 from graphpheno.views.sql import holds
 
-CAN_TELL = "with the values that `where` needs"
+CAN_TELL, LISTED = "with the values that `where` needs", "among the given ids"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,15 +72,19 @@ class Cohort:
         )
 
 
-def select(graph: Graph, **keys: Any) -> Cohort:
-    """The keys are those of [cohort] in a study file, and `derived` is its [derived]."""
+def select(graph: Graph, ids: Iterable[object] | None = None, **keys: Any) -> Cohort:
+    """`ids` may be the rows of a query. The keys are those of [cohort] in a study file, and `derived` its [derived]."""
     settings = CohortSettings(**keys)
     graph.require_data()
     everyone = Cohort.everyone(Population(graph, settings))
     if settings.has_diagnosis:
         everyone.population.codes("diagnoses").check(settings.has_diagnosis)
     is_member, flow = everyone.is_member, everyone.flow.to_dict()
-    for step, stays in criteria(everyone.population):
+    steps = dict(criteria(everyone.population))
+    if ids is not None:
+        check_known(listed := as_ids(ids), everyone.ids)
+        steps = {LISTED: everyone.ids.isin(listed), **steps}
+    for step, stays in steps.items():
         is_member = is_member & stays
         flow[step] = int(is_member.sum())
     if not is_member.any():

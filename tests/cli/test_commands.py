@@ -1,9 +1,11 @@
+import io
 import json
 import subprocess
 import sys
 
 import pandas as pd
 
+import graphpheno as gp
 from tests.examples import command, edit
 
 SIZES = """
@@ -35,12 +37,33 @@ def test_run_query_copy_and_the_local_server(jars, study, tmp_path):
     assert command("query", embedded, *question, "--format", "csv").stdout == expected.to_csv(index=False)
     assert command("query", uri, "RETURN [1] AS a, null AS b").stdout == "a    b\n[1]  null\n(1 row)\n"
 
+    mistake = command("query", uri, "MATCH (n RETURN n")
+    assert mistake.returncode == 1 and "line 1, column 10" in mistake.stderr and "Traceback" not in mistake.stderr
+    assert "outcome_by_phenotype" in command("queries").stdout
+    named = command("query", uri, "highest_risks", "--param", "limit=3", "--format", "json")
+    risks = pd.read_csv(tmp_path / "private/risks.csv").sort_values(["probability", "id"], ascending=[False, True])
+    assert [row["id"] for row in json.loads(named.stdout)] == risks["id"][:3].tolist()
+    (tmp_path / "many.cypher").write_text("UNWIND range(1, 20001) AS n RETURN n")
+    for format, read in {"csv": pd.read_csv, "json": pd.read_json}.items():
+        printed = command("query", uri, tmp_path / "many.cypher", "--format", format).stdout
+        assert read(io.StringIO(printed))["n"].tolist() == list(range(1, 20_002))
+
     assert uri in command("neo4j", "status").stdout
     assert "Stopped" in command("neo4j", "stop", "--home", home).stdout
     assert command("neo4j", "status", "--home", home).returncode == 1
     assert command("neo4j", "start", "--home", home).stdout.strip() == uri
     assert "200" in command("query", uri, "MATCH (p:Patient) RETURN count(p)").stdout
     assert "Stopped" in command("neo4j", "stop", "--home", home).stdout
+
+
+def test_runs_export_erase_and_drop(study, tmp_path):
+    graph = gp.run_study(study, tmp_path).cohort.graph
+    assert command("export", graph.location, tmp_path / "tables").returncode == 0
+    assert len(pd.read_parquet(tmp_path / "tables/Patient.parquet")) == 200
+    assert "Erased 2 patients" in command("erase", graph.location, "sim007", "sim008", input="").stdout
+    assert json.loads(command("runs", graph.location, "--format", "json").stdout)[0]["state"] == "stale"
+    assert command("drop", graph.location, "small").returncode == 0
+    assert gp.list_runs(graph).empty and len(graph.patients()) == 198
 
 
 def test_an_error_is_a_line_with_no_traceback(study, tmp_path):

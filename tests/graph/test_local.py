@@ -85,4 +85,4 @@ def test_cypher_on_an_embedded_graph(jars, tmp_path, monkeypatch):
     while copy.process() and time.monotonic() < deadline:
         time.sleep(0.2)
     assert not copy.process()
-    assert not (copy.home / "import").exists()
+    assert not list(copy.home.rglob("*.csv"))

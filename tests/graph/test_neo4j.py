@@ -22,11 +22,36 @@ def test_data_that_others_wrote_is_never_touched(uri, study, tmp_path):
         assert contents(graph) == before
 
 
-def test_a_query_only_reads_unless_asked(uri):
+@pytest.mark.parametrize(
+    "change",
+    [
+        "CREATE (:Note)",
+        "CALL () { CREATE (:Note) } IN TRANSACTIONS",
+        "CREATE INDEX note FOR (n:Note) ON n.text",
+        "CALL db.createLabel('Note')",
+        "CREATE USER note SET PASSWORD 'not-a-secret'",
+    ],
+)
+def test_a_query_only_reads_unless_asked(uri, change):
     with gp.open(uri) as graph:
         with pytest.raises(gp.GraphError, match="--write"):
-            graph.query("CREATE (:Note)")
-        assert graph.query("MATCH (n:Note) RETURN count(n) AS n")["n"].item() == 0
+            graph.query(change)
+        for search in ("MATCH (n:Note) RETURN n", "SHOW INDEXES WHERE name = 'note'", "SHOW USERS WHERE user = 'note'"):
+            assert not graph.bolt().run(search)
+
+
+def test_rows_are_fetched_as_they_are_wanted(uri):
+    with gp.open(uri) as graph:
+        frames = graph.stream("UNWIND range(1, 10000000000) AS n RETURN n")  # no memory would hold them all
+        assert next(frames)["n"].tolist() == list(range(1, 10_001))
+        frames.close()
+        whole = graph.query("UNWIND range(1, 25000) AS n RETURN n, CASE WHEN n > 20000 THEN n END AS late")
+    assert (whole["n"].sum(), whole["late"].count(), whole["late"].dtype) == (25_000 * 25_001 // 2, 5000, "Int64")
+
+
+def test_a_misspelt_label_is_pointed_out(uri):
+    with gp.open(uri) as graph, pytest.warns(UserWarning, match="Patent"):
+        assert graph.query("MATCH (p:Patent) RETURN p").empty
 
 
 def test_a_mistake_shows_neo4js_message(uri):

@@ -1,20 +1,27 @@
-"""Fill a stopped local server's database from another graph, with Neo4j's import tool."""
+"""Fill a local server from another graph with Neo4j's import tool, which is many times faster than Cypher."""
 
 import re
-import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
 from graphpheno.files import private_folder
 from graphpheno.graph import schema
-from graphpheno.graph.graph import Graph
-from graphpheno.graph.local.server import LocalServer
+from graphpheno.graph.bolt import Bolt
+from graphpheno.graph.graph import LOADING, Graph
+from graphpheno.graph.local.server import DATABASE, LocalServer
+from graphpheno.graph.neo4j import Neo4jStore
+from graphpheno.graph.numbering import numbered
 from graphpheno.graph.schema import KEY, Kind, Node
+from graphpheno.progress import step
 
 PLAIN = re.compile(r"\w+")  # in other column names the tool would read colons and brackets as its own syntax
+LONGEST = 100_000  # bytes of a value: a whole row must fit in the tool's buffer
 TYPE_NAMES = {
     schema.TEXT: "string",
     schema.WHOLE: "long",
@@ -23,37 +30,67 @@ TYPE_NAMES = {
     schema.DATE: "date",
     schema.WHOLES: "long[]",
 }
-OPTIONS = ["--strict", "--multiline-fields=true", "--read-buffer-size=64m"]
+OPTIONS = ["--id-type=actual", "--multiline-fields=true"]  # we number the nodes, which halves the tool's work
+DRAFT = "draft"  # the database that is built beside the server's own
+ANYTHING = (
+    "MATCH (n) RETURN 1 LIMIT 1",
+    "SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' AND NOT name STARTS WITH 'graphpheno_' RETURN 1",
+)
 
 
-def bulk_import(graph: Graph, server: LocalServer) -> pa.Table:
-    """Create the server's database. Returns the patient columns that the tool cannot take, by key."""
-    patients = graph.read(schema.PATIENT)
-    odd = [name for name in patients.column_names if not PLAIN.fullmatch(name)]
-    folder = private_folder(server.home / "import")
-    try:
-        files = []
-        for kind in schema.KINDS:
-            table = patients.drop_columns(odd) if kind is schema.PATIENT else graph.read(kind)
-            if len(table):
-                files.append(_export(kind, table, folder))
-        server.java.admin("database", "import", "full", "neo4j", *OPTIONS, *files)
-    finally:
-        shutil.rmtree(folder)
-    return patients.select([KEY, *odd])
+def empty_local_server(graph: Graph) -> LocalServer | None:
+    """The server of `graph`, if it is one that graphpheno runs and it has nothing to lose."""
+    server = LocalServer.listening_at(graph.location)
+    return (
+        server if server and not server.ends_when_idle and all(graph.query(each).empty for each in ANYTHING) else None
+    )
 
 
-def _export(kind: Kind, table: pa.Table, folder: Path) -> str:
-    """Write one kind to a file, and return the argument that names it."""
-    if isinstance(kind, Node):
-        option, ends = f"--nodes={kind.label}", {KEY: f"{KEY}:ID({kind.label})"}
-    else:
-        option = f"--relationships={kind.type}"
-        ends = {"source": f":START_ID({kind.source.label})", "target": f":END_ID({kind.target.label})"}
-    columns = {}
-    for name, values in zip(table.column_names, table.columns, strict=True):
-        header = ends.get(name) or f"{name}:{TYPE_NAMES[values.type]}"
-        is_list = values.type == schema.WHOLES
-        columns[header] = pc.binary_join(values.cast(pa.list_(schema.TEXT)), ";") if is_list else values
+@contextmanager
+def imported(graph: Graph, server: LocalServer) -> Iterator[Callable[[Callable[[], Bolt]], None]]:
+    """Build a database beside the server's own. Calling what it gives puts that in its place."""
+    later: dict[Node, pa.Table] = {}
+
+    def install(started: Callable[[], Bolt]) -> None:
+        server.drop_database(DATABASE)
+        for own, draft in zip(server.folders(DATABASE), server.folders(DRAFT), strict=True):
+            draft.rename(own)
+        with closing(Graph(Neo4jStore(started()))) as filled, filled.writing(LOADING) as writer:
+            for kind, table in later.items():
+                writer.write(kind, table)
+            writer.write(schema.DATASET, graph.read(schema.DATASET))  # last, so that half a graph claims none
+
+    with server.lock, step("Importing the graph into Neo4j"):
+        try:
+            server.drop_database(DRAFT)
+            files = list(_export(graph, private_folder(server.home / "import" / DRAFT), later))
+            server.java.admin("database", "import", "full", DRAFT, *OPTIONS, *files)
+            yield install
+        finally:
+            server.drop_database(DRAFT)
+
+
+def _export(graph: Graph, folder: Path, later: dict[Node, pa.Table]) -> Iterator[str]:
+    """Write a file for each kind, and give the arguments that name them. What the tool cannot take goes in `later`."""
+    for kind, numbers, table in numbered(graph.tables(kind for kind in schema.KINDS if kind is not schema.DATASET)):
+        if isinstance(kind, Node):
+            odd = [name for name in table.column_names if name != KEY and not _suits(name, table[name])]
+            later.update({kind: table.select([KEY, *odd])} if odd else {})
+            table = table.drop_columns(odd)
+        yield _write(kind, numbers, table, folder)
+
+
+def _suits(name: str, values: pa.ChunkedArray) -> bool:
+    is_long = values.type == schema.TEXT and (pc.max(pc.binary_length(values)).as_py() or 0) > LONGEST
+    return bool(PLAIN.fullmatch(name)) and not is_long
+
+
+def _write(kind: Kind, numbers: list[np.ndarray], properties: pa.Table, folder: Path) -> str:
+    columns = dict(zip([":ID"] if isinstance(kind, Node) else [":START_ID", ":END_ID"], numbers, strict=True))
+    for name, values in zip(properties.column_names, properties.columns, strict=True):
+        if values.null_count < len(values):
+            cells = pc.binary_join(values.cast(pa.list_(schema.TEXT)), ";") if values.type == schema.WHOLES else values
+            columns[f"{name}:{TYPE_NAMES[values.type]}"] = cells
     csv.write_csv(pa.table(columns), folder / f"{kind.name}.csv")
-    return f"{option}={folder.name}/{kind.name}.csv"
+    option = f"--nodes={kind.label}" if isinstance(kind, Node) else f"--relationships={kind.type}"
+    return f"{option}=import/{DRAFT}/{kind.name}.csv"

@@ -1,4 +1,4 @@
-"""Neo4j's own jars: from Maven Central or from a folder, and always checked against jars.txt."""
+"""Neo4j's own jars: from Maven Central or from a folder, and always checked against a list of checksums."""
 
 import hashlib
 import os
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from jgo.maven import Artifact
 
 FOLDER_VARIABLE, MIRROR_VARIABLE = "GRAPHPHENO_NEO4J_JARS", "GRAPHPHENO_MAVEN_URL"
-PINS = Path(__file__).with_name("jars.txt")
+SERVER_JARS = Path(__file__).with_name("jars.txt")
 WAYS_OUT = (
     f"Offline, run `graphpheno neo4j jars FOLDER` on a connected machine, bring the folder and set "
     f"{FOLDER_VARIABLE} to it; or set {MIRROR_VARIABLE} to a Maven mirror; or use an existing server's URI."
@@ -28,9 +28,9 @@ class JarsUnavailableError(GraphError):
     """The jars are not on this machine and cannot be fetched."""
 
 
-def class_path() -> list[Path]:
-    """Every jar that the server needs, fetched if it is not in Maven's local repository yet."""
-    pins = _pins()
+def class_path(listed: Path = SERVER_JARS) -> list[Path]:
+    """Every jar of a list, fetched if it is not in Maven's local repository yet."""
+    pins = _pins(listed)
     if folder := os.environ.get(FOLDER_VARIABLE):
         return [_from_folder(Path(folder).expanduser().resolve(), *pin) for pin in pins]
     with FileLock(user_cache_path("graphpheno", ensure_exists=True) / "jars.lock"):
@@ -40,21 +40,21 @@ def class_path() -> list[Path]:
     return [_cached(jar) for jar, _ in pins]
 
 
-def save_jars(folder: Path) -> None:
-    """Put the jars in `folder`, to be carried to a machine with no network."""
+def save_jars(folder: Path, listed: Path = SERVER_JARS) -> None:
+    """Put the jars of a list in `folder`, to be carried to a machine with no network."""
     folder.mkdir(parents=True, exist_ok=True)
-    for jar in class_path():
+    for jar in class_path(listed):
         if jar.parent != folder.resolve():
             shutil.copyfile(jar, folder / jar.name)
 
 
-def _pins() -> list[tuple["Artifact", str]]:
+def _pins(listed: Path) -> list[tuple["Artifact", str]]:
     from jgo.maven import MavenContext  # slow to import, and a running server does not need it
 
     mirror = os.environ.get(MIRROR_VARIABLE)
     maven = MavenContext(remote_repos={"mirror": mirror.rstrip("/")} if mirror else None, timeout=60)
     pins = []
-    for checksum, coordinates in map(str.split, PINS.read_text().splitlines()):
+    for checksum, coordinates in map(str.split, listed.read_text().splitlines()):
         group, name, version, classifier = coordinates.split(":")
         pins.append((maven.project(group, name).at_version(version).artifact(classifier=classifier), checksum))
     return pins

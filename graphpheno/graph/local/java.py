@@ -14,6 +14,7 @@ OPTIONS = [
     "-XX:+UseParallelGC",
     "-XX:-UsePerfData",
 ]
+ADMIN_HEAP = "-Xmx1g"  # the import tool works off the heap, and filling a larger one costs it seconds
 
 
 class Java:
@@ -29,19 +30,19 @@ class Java:
 
     def admin(self, *arguments: str) -> None:
         """Run neo4j-admin to its end."""
-        command = [*self._command, "org.neo4j.cli.AdminTool", *arguments]
+        command = [*self._command, ADMIN_HEAP, "org.neo4j.cli.AdminTool", *arguments]
         done = subprocess.run(command, cwd=self._home, env=self._environment, capture_output=True)
         if done.returncode:
             log = self._logs / "admin.log"
             log.write_bytes(done.stdout + done.stderr)
             raise GraphError(f"Neo4j's `{' '.join(arguments[:2])}` failed. See {log}.")
 
-    def serve(self) -> subprocess.Popen:
+    def serve(self, main_class: str) -> subprocess.Popen:
         """Start the server, in a session of its own so that it outlives this process."""
         folders = [f"--home-dir={self._home}", f"--config-dir={self._home / 'conf'}"]
         with (self._logs / "console.log").open("wb") as output:
             return subprocess.Popen(
-                [*self._command, "org.neo4j.server.CommunityEntryPoint", *folders],
+                [*self._command, main_class, *folders],
                 cwd=self._home,
                 env=self._environment,
                 stdin=subprocess.DEVNULL,

@@ -1,25 +1,18 @@
 """Cypher for an embedded graph: a local Neo4j answers from a read-only copy beside the file."""
 
 import os
-import shutil
-from collections.abc import Mapping
-from contextlib import closing
 from pathlib import Path
 
-import pandas as pd
 import psutil
 
 from graphpheno.errors import GraphError
 from graphpheno.files import write_private
-from graphpheno.graph import schema
-from graphpheno.graph.bolt import Bolt, WriteRefusedError
+from graphpheno.graph.bolt import Bolt
 from graphpheno.graph.graph import Graph
-from graphpheno.graph.local.bulk import bulk_import
+from graphpheno.graph.local.bulk import DRAFT, imported
 from graphpheno.graph.local.keeper import LAST_USED
-from graphpheno.graph.local.server import LocalServer
-from graphpheno.graph.neo4j import Neo4jStore
+from graphpheno.graph.local.server import DATABASE, LocalServer
 from graphpheno.graph.store import Store
-from graphpheno.progress import step
 
 STAMP = "revision"  # a file that names the state of the graph that the copy holds
 READ_ONLY = (
@@ -31,57 +24,51 @@ READ_ONLY = (
 class Mirror:
     """Processes share one server for each graph. It is rebuilt when the graph has changed."""
 
-    def __init__(self, store: Store, home: Path) -> None:
-        self._graph = Graph(store)
+    def __init__(self, store: Store, file: Path, home: Path) -> None:
+        self._graph, self._file = Graph(store), file
         self._server = LocalServer(home)
         self._idle_seconds = float(os.environ.get("GRAPHPHENO_IDLE_SECONDS", 300))
-        self._link: tuple[psutil.Process | None, Bolt] | None = None
+        self._link: tuple[Bolt, psutil.Process | None, object] | None = None
 
-    def query(self, cypher: str, parameters: Mapping[str, object], write: bool) -> pd.DataFrame:
+    def bolt(self, write: bool) -> Bolt:
+        """A connection to a copy of the graph as it is now."""
         if write:
             raise GraphError(READ_ONLY)
-        try:
-            return self._current().query(cypher, parameters, write=False)
-        except WriteRefusedError as error:
-            raise GraphError(READ_ONLY) from error
+        state = self._file_state()
+        if self._link:  # opening the file to read its revision would take longer than most queries
+            bolt, process, then = self._link
+            if then == state and process and process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                return bolt
+        server, stamp = self._server, self._server.home / STAMP
+        revision = self._graph.require_data()["revision"]
+        with server.lock:
+            self.close()
+            (server.home / LAST_USED).touch()
+            if not stamp.exists() or stamp.read_text() != revision:
+                self.discard()
+                with imported(self._graph, server) as install:
+                    install(lambda: self._started(read_only=False))  # a read-only server refuses indexes too
+                server.stop()
+                write_private(stamp, revision)
+            self._link = self._started(read_only=True), server.process(), state
+        return self._link[0]
 
     def close(self) -> None:
         if self._link:
-            self._link[1].close()
+            self._link[0].close()
         self._link = None
 
     def discard(self) -> None:
         with self._server.lock:
             (self._server.home / STAMP).unlink(missing_ok=True)
             self.close()
-            self._server.stop()
-            for folder in ("data/databases/neo4j", "data/transactions/neo4j", "import"):
-                shutil.rmtree(self._server.home / folder, ignore_errors=True)
+            for database in (DATABASE, DRAFT):
+                self._server.drop_database(database)
 
-    def _current(self) -> Bolt:
-        """A connection to a copy of the graph as it is now."""
-        server, stamp = self._server, self._server.home / STAMP
-        revision = self._graph.require_data()["revision"]
-        with server.lock:
-            (server.home / LAST_USED).touch()
-            if not stamp.exists() or stamp.read_text() != revision:
-                self._rebuild()
-                write_private(stamp, revision)
-            if not self._link or self._link[0] != server.process():
-                self.close()
-                server.start(read_only=True, idle_seconds=self._idle_seconds)
-                self._link = server.process(), self._connect()
-            return self._link[1]
+    def _file_state(self) -> object:
+        status = self._file.stat() if self._file.exists() else None
+        return status and (status.st_ino, status.st_ctime_ns, status.st_size)
 
-    def _rebuild(self) -> None:
-        with step("Copying the graph into Neo4j, to answer Cypher"):
-            self.discard()
-            left_over = bulk_import(self._graph, self._server)
-            self._server.start(idle_seconds=self._idle_seconds)  # a read-only server refuses indexes too
-            with closing(Neo4jStore(self._connect())) as store, store.transaction():
-                if left_over.num_columns > 1:
-                    store.upsert(schema.PATIENT, left_over)
-            self._server.stop()
-
-    def _connect(self) -> Bolt:
-        return Bolt(self._server.uri, "neo4j", self._server.password)
+    def _started(self, read_only: bool) -> Bolt:
+        self._server.start(read_only=read_only, idle_seconds=self._idle_seconds)
+        return Bolt(self._server.uri, "neo4j", self._server.password, refusal=READ_ONLY)

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import psutil
 from filelock import FileLock
@@ -21,7 +23,7 @@ from graphpheno.graph.local.jars import class_path
 from graphpheno.graph.local.java import Java
 from graphpheno.progress import step
 
-HOST = "127.0.0.1"
+HOST, DATABASE = "127.0.0.1", "neo4j"
 LOCK = "graphpheno.lock"  # also marks a folder as ours
 START_SECONDS, STOP_SECONDS = 300, 120
 SETTINGS = {
@@ -38,6 +40,9 @@ SETTINGS = {
 class LocalServer:
     """The server in `home`, running or not. It listens on loopback only, behind a generated password."""
 
+    main_class = "org.neo4j.server.CommunityEntryPoint"
+    settings = SETTINGS
+
     def __init__(self, home: Path | str | None = None) -> None:
         self.home = Path(home or user_data_path("graphpheno") / "neo4j").expanduser().resolve()
 
@@ -48,8 +53,9 @@ class LocalServer:
         return [server for server in map(cls, sorted(homes)) if server.process()]
 
     @classmethod
-    def listening_at(cls, host: str | None, port: int | None) -> "LocalServer | None":
-        servers = cls.running() if host in (HOST, "localhost") else []
+    def listening_at(cls, uri: str) -> "LocalServer | None":
+        address = urlsplit(uri)
+        port, servers = address.port, cls.running() if address.hostname in (HOST, "localhost") else []
         return next((server for server in servers if server.port == port), None)
 
     @property
@@ -105,23 +111,39 @@ class LocalServer:
             (_registry() / str(self.port)).unlink(missing_ok=True)
         return True
 
+    def folders(self, database: str) -> list[Path]:
+        return [self.home / "data" / part / database for part in ("databases", "transactions")]
+
+    def drop_database(self, database: str) -> None:
+        """Delete its files, and those that it was imported from."""
+        if database == DATABASE:
+            self.stop()
+        for folder in [*self.folders(database), self.home / "import" / database]:
+            if folder.exists():
+                shutil.rmtree(folder)
+
     @cached_property
     def java(self) -> Java:
         private_folder(self.home / "conf")
         (self.home / "conf/neo4j.conf").touch()
-        return Java(self.home, class_path())
+        return Java(self.home, self.jars())
+
+    def jars(self) -> list[Path]:
+        return class_path()
 
     def _launch(self, read_only: bool, idle_seconds: float | None) -> None:
-        java, port = self.java, _free_port(self.port)
-        settings = SETTINGS | {f"server.bolt.{name}_address": f"{HOST}:{port}" for name in ("listen", "advertised")}
+        java, port = self.java, free_port(self.port)
+        settings = self.settings | {
+            f"server.bolt.{name}_address": f"{HOST}:{port}" for name in ("listen", "advertised")
+        }
         if read_only:
-            settings["server.databases.read_only"] = "neo4j"
+            settings["server.databases.read_only"] = DATABASE
         write_private(self.home / "conf/neo4j.conf", "".join(f"{k}={v}\n" for k, v in settings.items()))
         if not (self.home / "password").exists():
             write_private(self.home / "password", secrets.token_hex(16))
         if not (self.home / "data/dbms/auth.ini").exists():
             java.admin("dbms", "set-initial-password", "@password")  # by file, to stay out of the process list
-        pid = java.serve().pid
+        pid = java.serve(self.main_class).pid
         write_private(self.home / "server.json", json.dumps({"pid": pid, "port": port, "idle_seconds": idle_seconds}))
         write_private(private_folder(_registry()) / str(port), str(self.home))
         if idle_seconds is not None:
@@ -161,7 +183,7 @@ def _is_listening(port: int) -> bool:
         return probe.connect_ex((HOST, port)) == 0
 
 
-def _free_port(preferred: int) -> int:
+def free_port(preferred: int) -> int:
     """The port of the last start if it is still free, so that saved URIs keep working."""
     for port in (preferred, 0):
         with suppress(OSError), socket.create_server((HOST, port)) as probe:

@@ -1,4 +1,4 @@
-"""demo, run, assign, load, query and copy."""
+"""demo, run, assign and load."""
 
 from contextlib import nullcontext
 from pathlib import Path
@@ -7,33 +7,25 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import graphpheno
-from graphpheno.cli import server
-from graphpheno.cli.answers import Format, parse_parameters, render
+from graphpheno.cli.options import GRAPH, Replace
 
-app = Typer(
-    help="Reproducible patient phenotypes, kept in a graph that you query in Cypher.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,  # they would print patients' data among the local variables
-    rich_markup_mode=None,
-)
-app.add_typer(server.app, name="neo4j")
+app = Typer()
 
-GRAPH = "A .duckdb file or a Neo4j URI."
 StudyFile = Annotated[Path, Argument(help="The study's TOML file.")]
-Replace = Annotated[bool, Option("--replace", help="Delete another dataset that the graph holds, with its runs.")]
+RunGraph = Annotated[str | None, Option(help=f"{GRAPH} By default, a file in the results.")]
 
 
 @app.command()
 def demo(
     name: Annotated[str, Argument(help="The cohort to simulate.")] = "inpatients",
     out: Annotated[Path, Option(help="The folder for its files and results.")] = Path("graphpheno-demo"),
+    graph: RunGraph = None,
 ) -> None:
     """Simulate a cohort and run its study."""
     from graphpheno.study.demo import write_demo
 
     study = write_demo(name, out / "simulated")
-    run(study, out)
+    run(study, out, graph)
     print(f"Study:   {study}")
 
 
@@ -41,7 +33,7 @@ def demo(
 def run(
     study: StudyFile,
     out: Annotated[Path, Option(help="The folder for the results.")],
-    graph: Annotated[str | None, Option(help=f"{GRAPH} By default, a file in the results.")] = None,
+    graph: RunGraph = None,
     seed: Annotated[int | None, Option(min=0, max=2**31 - 1, help="In place of the study's.")] = None,
     replace: Replace = False,
 ) -> None:
@@ -75,29 +67,3 @@ def load(study: StudyFile, graph: Annotated[str, Option(help=GRAPH)], replace: R
     print(audit)
     for (table, reason), lines in audit.set_aside.groupby(["table", "reason"])["line"]:
         print(f"Set aside in {table} ({reason}): line {', '.join(map(str, lines[:10]))}{', ...' * (len(lines) > 10)}")
-
-
-@app.command()
-def query(
-    graph: Annotated[str, Argument(help=GRAPH)],
-    cypher: Annotated[str, Argument(help="The query.")],
-    param: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="A value for $NAME.")] = None,
-    format: Annotated[Format, Option(help="How to print the rows.")] = Format.table,
-    write: Annotated[bool, Option("--write", help="Let the query change a Neo4j graph.")] = False,
-) -> None:
-    """Answer Cypher about a graph."""
-    parameters = parse_parameters(param or [])
-    with graphpheno.open(graph) as chosen:
-        print(render(chosen.query(cypher, parameters, write=write), format), end="")
-
-
-@app.command()
-def copy(
-    source: Annotated[str, Argument(metavar="FROM", help=GRAPH)],
-    target: Annotated[str, Argument(metavar="TO", help=GRAPH)],
-    replace: Replace = False,
-) -> None:
-    """Copy a graph from either store to either. This is also the backup."""
-    with graphpheno.open(source) as one, graphpheno.open(target) as other:
-        graphpheno.copy(one, other, replace=replace)
-    print(f"Copied {source} to {target}.")

@@ -1,0 +1,1 @@
+"""Neo4j Browser on a graph, served from this process."""

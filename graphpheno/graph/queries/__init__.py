@@ -1,0 +1,1 @@
+"""Analysts' Cypher: the library of named queries, their arguments, and answers as DataFrames."""

@@ -21,7 +21,8 @@ LOAD = (
     "CREATE CONSTRAINT FOR (p:Patient) REQUIRE p.id IS UNIQUE",
     "CREATE CONSTRAINT FOR (c:Code) REQUIRE c.id IS UNIQUE",
     """LOAD CSV WITH HEADERS FROM 'file:///patients.csv' AS row CALL (row) {
-      CREATE (p:Patient) SET p = row, p.id = toInteger(row.id), p.codes = toIntegerList(split(coalesce(row.codes, ''), ';'))
+      CREATE (p:Patient) SET p = row, p.id = toInteger(row.id),
+        p.codes = toIntegerList(split(coalesce(row.codes, ''), ';'))
     } IN TRANSACTIONS OF 50000 ROWS""",
     "LOAD CSV WITH HEADERS FROM 'file:///codes.csv' AS row CREATE (:Code {id: toInteger(row.code)})",
     """LOAD CSV WITH HEADERS FROM 'file:///links.csv' AS row CALL (row) {
@@ -98,8 +99,8 @@ def _report_louvain(bolt, directed):
     def gds(method):
         """Only GDS's own computing is timed."""
         [[milliseconds]] = bolt.run(
-            f"CALL gds.{method}.mutate('nodeSimilarity', {{relationshipTypes: ['BOTH'], mutateProperty: 'c', {WEIGHTED}}})"
-            " YIELD computeMillis RETURN computeMillis"
+            f"CALL gds.{method}.mutate('nodeSimilarity', {{relationshipTypes: ['BOTH'], mutateProperty: 'c', "
+            f"{WEIGHTED}}}) YIELD computeMillis RETURN computeMillis"
         )
         [[nodes, found]] = bolt.run(
             "CALL gds.graph.nodeProperty.stream('nodeSimilarity', 'c', ['Patient']) YIELD nodeId, propertyValue "
@@ -119,13 +120,20 @@ def _report_louvain(bolt, directed):
     for name, run in runs.items():
         times, labels = zip(*(run() for _ in range(5)), strict=True)
         ours = ours or statistics.median(times)
-        _row(name, statistics.median(times), ours, statistics.median(modularity(adjacency, np.array(each)) for each in labels))
+        _row(
+            name,
+            statistics.median(times),
+            ours,
+            statistics.median(modularity(adjacency, np.array(each)) for each in labels),
+        )
 
 
 def _edges(bolt, graph):
     sources, targets, scores = map(np.concatenate, zip(*bolt.run(EDGES, graph=graph), strict=True))
     size = max(sources.max(), targets.max()) + 1
-    return sparse.csr_array((scores.astype(np.float32), (sources.astype(np.int32), targets.astype(np.int32))), (size, size))
+    return sparse.csr_array(
+        (scores.astype(np.float32), (sources.astype(np.int32), targets.astype(np.int32))), (size, size)
+    )
 
 
 def _seconds(bolt, *statements):

@@ -19,11 +19,12 @@ NO_DATA = {"patients_on_drug", "diagnosis_then_drug", "phenotype_drugs", "copres
 
 def report():
     with tempfile.TemporaryDirectory() as folder:
-        with gp.run_study(write_study(folder, ONE_RUN + OUTCOME), folder).cohort.graph as graph:
-            try:
-                time_queries(graph)
-            finally:
-                gp.LocalServer(f"{graph.location}.neo4j").stop()
+        graph = gp.run_study(write_study(folder, ONE_RUN + OUTCOME), folder).cohort.graph
+        try:
+            time_queries(graph)
+        finally:
+            graph.close()
+            gp.LocalServer(f"{graph.location}.neo4j").stop()
 
 
 def time_queries(graph):
@@ -36,10 +37,15 @@ def time_queries(graph):
         graph.query(query.name, given)
         return 1000 * (time.perf_counter() - start)
 
-    print(f"\n### Named queries\n\nThe first, with the import: {milliseconds(gp.queries()['phenotypes']) / 1000:.0f} s\n")
+    print(
+        f"\n### Named queries\n\nThe first, with the import: {milliseconds(gp.queries()['phenotypes']) / 1000:.0f} s\n"
+    )
     print("| Query | First, ms | Median, ms | Slowest twentieth, ms |\n|---|---|---|---|")
     for query in gp.queries().values():
         if query.name not in NO_DATA:
             is_look_up = any(each.name == "id" for each in query.parameters)
             first, *times = (milliseconds(query) for _ in range(201 if is_look_up else 4))
-            print(f"| {query.name} | {first:.0f} | {statistics.median(times):.1f} | {np.quantile(times, 0.95):.1f} |", flush=True)
+            print(
+                f"| {query.name} | {first:.0f} | {statistics.median(times):.1f} | {np.quantile(times, 0.95):.1f} |",
+                flush=True,
+            )

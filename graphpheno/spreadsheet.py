@@ -1,8 +1,10 @@
 """CSV that a spreadsheet opens without running any of it."""
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-FORMULA = r"\s*[=+\-@]"
+FORMULA = r"^[\s\v\x1c-\x1f\x85\pZ]*[=+\-@]"
 NUMBER = r"[+-]?\d+\.?\d*(?:[eE][+-]?\d+)?"
 
 
@@ -21,5 +23,5 @@ def to_csv(table: pd.DataFrame, header: bool = True) -> str:
 
 def _as_text(values: pd.Series) -> pd.Series:
     text = values.astype("str")
-    suspect = text.str.match(FORMULA)
+    suspect = pc.match_substring_regex(pa.array(text), FORMULA).fill_null(False).to_numpy(zero_copy_only=False)
     return text.mask(suspect & ~text.str.fullmatch(NUMBER), "'" + text) if suspect.any() else text

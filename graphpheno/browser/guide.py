@@ -16,10 +16,10 @@ EXAMPLES = {  # of the parameters that have no default. They are looked up after
     "drug": "MATCH ()-[:TAKES]->(d) RETURN d.code",
     "text": "RETURN 'heart'",
 }
-HOW = "Click the query, then press the blue arrow beside the editor to run it."
+HOW = "Click the query, then press the blue arrow beside the editor to run it. The picture appears above."
 LIBRARY = (
     "The star in the sidebar holds graphpheno's named queries, whose answers are tables. They take parameters. "
-    "Run this to set examples from your graph, then change any of them like so: :param {id: '17'}"
+    "Run this to set examples from your graph, then change any of them like so: :param id => '17'"
 )
 
 

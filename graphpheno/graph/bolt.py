@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
@@ -20,7 +20,7 @@ from graphpheno.graph.queries.records import as_frame
 ROWS_A_FETCH = 10_000
 ONLY_READS = "Queries only read, unless you pass --write (in Python, write=True)."
 
-logging.getLogger("neo4j.notifications").addHandler(logging.NullHandler())  # or the driver prints them too, raw
+logging.getLogger("neo4j").addHandler(logging.NullHandler())  # or the driver prints its own raw warnings too
 
 
 class Bolt:
@@ -34,6 +34,7 @@ class Bolt:
                 auth=(username, password),
                 connection_timeout=10,
                 liveness_check_timeout=1,  # the server may have been restarted since the last query
+                max_transaction_retry_time=10,
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
                 fetch_size=ROWS_A_FETCH,
@@ -64,11 +65,10 @@ class Bolt:
         with self._session(write) as session:
             return session.run(cypher, parameters).values()
 
-    def run_together(self, statements: Iterable[str]) -> None:
-        """Run our own statements in one transaction."""
-        with self._session(write=True) as session, session.begin_transaction() as transaction:
-            for cypher in statements:
-                transaction.run(cypher)
+    def run_together(self, statements: Sequence[str], parameters: dict[str, object]) -> None:
+        """Write in one transaction. The driver tries it again only if it was rolled back, as after a deadlock."""
+        with self._session(write=True) as session:
+            session.execute_write(lambda transaction: [transaction.run(each, parameters) for each in statements])
 
     def stream(self, cypher: str, parameters: Mapping[str, object], write: bool, warn: bool) -> Iterator[pd.DataFrame]:
         """Run a user's query, and fetch its rows as they are wanted. There is at least one frame."""

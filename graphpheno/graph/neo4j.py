@@ -1,6 +1,7 @@
 """The Neo4j store. Only names from the schema are written into Cypher; everything else is a parameter."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pyarrow as pa
@@ -11,8 +12,9 @@ from graphpheno.graph.schema import INDEXES, KEY, NODES, PATIENT, Kind, Node, Re
 from graphpheno.graph.store import Where, as_lists
 
 NODES_A_PAGE = 20_000
-ROWS_A_WRITE = 50_000
-VALUES_A_WRITE = 200_000
+ROWS_A_WRITE = 10_000
+VALUES_A_WRITE = 100_000
+WRITERS = 2  # a transaction keeps one of the server's cores busy
 
 
 class Neo4jStore:
@@ -35,8 +37,8 @@ class Neo4jStore:
 
     def upsert(self, kind: Node, table: pa.Table) -> None:
         cypher = f"UNWIND $rows AS row MERGE (x:{kind.label} {{{KEY}: row.{KEY}}}) SET x += row"
-        for batch in table.to_batches(max(1, VALUES_A_WRITE // table.num_columns)):
-            self._bolt.run(cypher, write=True, rows=batch.to_pylist())
+        size = max(1, VALUES_A_WRITE // table.num_columns)
+        self._write_batches(cypher, table, size, lambda batch: {"rows": batch.to_pylist()})
 
     def add(self, kind: Relationship, table: pa.Table) -> None:
         properties = [name for name in kind.properties if name in table.column_names]
@@ -49,13 +51,15 @@ class Neo4jStore:
             "WITH i, sources[$columns.source[i]] AS a, targets[$columns.target[i]] AS b "
             f"CREATE (a)-[:{kind.type} {{{values}}}]->(b)"
         )
-        for start in range(0, len(table), ROWS_A_WRITE):
-            batch = table.slice(start, ROWS_A_WRITE)
+
+        def parameters(batch: pa.Table) -> dict[str, object]:
             columns, keys = batch.select(properties).to_pydict(), {}
             for end in ("source", "target"):
                 encoded = batch[end].combine_chunks().dictionary_encode()
                 columns[end], keys[end] = encoded.indices.to_numpy().tolist(), encoded.dictionary.to_pylist()
-            self._bolt.run(cypher, write=True, columns=columns, keys=keys)
+            return {"columns": columns, "keys": keys}
+
+        self._write_batches(cypher, table, ROWS_A_WRITE, parameters)
 
     def delete(self, kind: Kind, where: Where) -> None:
         if not self._bolt.run(f"{_match(kind, where)} RETURN 1 LIMIT 1", where=as_lists(where)):
@@ -107,7 +111,7 @@ class Neo4jStore:
             for node, name in INDEXES
         }
         if missing := wanted.keys() - {name for [name] in self._bolt.run("SHOW INDEXES YIELD name")}:
-            self._bolt.run_together("CREATE " + wanted[name].format(name) for name in sorted(missing))
+            self._bolt.run_together(["CREATE " + wanted[name].format(name) for name in sorted(missing)], {})
             self._bolt.run("CALL db.awaitIndexes(3600)")
 
     def scrub(self) -> None:
@@ -118,6 +122,13 @@ class Neo4jStore:
 
     def close(self) -> None:
         self._bolt.close()
+
+    def _write_batches(self, cypher: str, table: pa.Table, size: int, parameters: Callable[[pa.Table], dict]) -> None:
+        def write(start: int) -> None:
+            self._bolt.run_together([cypher], parameters(table.slice(start, size)))
+
+        with ThreadPoolExecutor(WRITERS) as pool:
+            list(pool.map(write, range(0, len(table), size)))
 
     def _pages(self, kind: Kind, size: int = NODES_A_PAGE) -> Iterator[tuple[str, str]]:
         """Ranges of keys, of the nodes or of the relationships' sources, that bound each statement's work."""

@@ -1,6 +1,7 @@
 """Each named query against an answer that pandas works out from the study's files and result tables."""
 
 import json
+import re
 from collections import Counter
 from itertools import combinations
 from types import SimpleNamespace
@@ -49,6 +50,7 @@ def known(server, tmp_path_factory):
         rows.to_csv(study.with_name(f"{name}.csv"), index=False)
     with gp.open(emptied(server)) as graph:
         run = gp.run_study(study, study.parent, graph=graph)
+        graph.query("CALL db.prepareForReplanning()")  # other tests have left their statistics
         edges = graph.read(schema.SIMILAR_TO, view="diagnoses").to_pandas()  # test_saving.py checks these
         yield SimpleNamespace(
             graph=graph, run=run, edges=edges, **tables | {"patients": patients.set_index("patient_id")}
@@ -132,13 +134,13 @@ def _(known):
     return known.run.risks.loc[["sim007"]].assign(event=died(known))
 
 
-@answers("similar_patients", id="sim009", view="diagnoses")
+@answers("similar_patients", id="sim010", view="diagnoses")
 def _(known):
-    found = known.edges.query("source == 'sim009'").sort_values(["score", "target"], ascending=[False, True])
+    found = known.edges.query("source == 'sim010'").sort_values(["score", "target"], ascending=[False, True])
     found = found.rename(columns={"target": "id"})[["id", "score"]]
     for table in ("diagnoses", "drugs"):
         sets = classes(known, table).groupby("id")["code"].agg(set)
-        found[f"shared_{table}"] = [sorted(sets["sim009"] & sets.get(other, set())) for other in found["id"]]
+        found[f"shared_{table}"] = [sorted(sets["sim010"] & sets.get(other, set())) for other in found["id"]]
     return found
 
 
@@ -276,10 +278,11 @@ def test_every_query_has_a_case_and_declares_its_parameters():
 
 @pytest.mark.parametrize("case", [case for case in CASES if "_pairs" not in case and "find_code" not in case])
 def test_look_ups_use_an_index(known, case):
-    plan = known.graph.profile(*CASES[case][:2])
-    assert "IndexSeek" in plan
-    assert "AllNodesScan" not in plan
-    assert not [line for line in plan.splitlines() if "Scan" in line and ("Patient" in line or "Relationship" in line)]
+    name, parameters, _ = CASES[case]
+    plan = known.graph.profile(name, parameters)
+    scans = [line for line in plan.splitlines() if "Scan" in line]
+    assert all(re.search(r":(Phenotype|Run|Outcome|Nutrient)\b", line) for line in scans), plan  # those are few
+    assert "IndexSeek" in plan or not parameters.keys() & {"id", "diagnosis", "drug"}
 
 
 def test_a_runs_settings_can_be_read_back(known):

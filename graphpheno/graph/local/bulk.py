@@ -30,7 +30,7 @@ TYPE_NAMES = {
     schema.DATE: "date",
     schema.WHOLES: "long[]",
 }
-OPTIONS = ["--id-type=actual", "--multiline-fields=true"]  # we number the nodes, which halves the tool's work
+NUMBERED = "--id-type=actual"  # we number the nodes, which halves the tool's work
 DRAFT = "draft"  # the database that is built beside the server's own
 ANYTHING = (
     "MATCH (n) RETURN 1 LIMIT 1",
@@ -63,8 +63,8 @@ def imported(graph: Graph, server: LocalServer) -> Iterator[Callable[[Callable[[
     with server.lock, step("Importing the graph into Neo4j"):
         try:
             server.drop_database(DRAFT)
-            files = list(_export(graph, private_folder(server.home / "import" / DRAFT), later))
-            server.java.admin("database", "import", "full", DRAFT, *OPTIONS, *files)
+            options = dict.fromkeys(_export(graph, private_folder(server.home / "import" / DRAFT), later))
+            server.java.admin("database", "import", "full", DRAFT, NUMBERED, *options)
             yield install
         finally:
             server.drop_database(DRAFT)
@@ -77,7 +77,13 @@ def _export(graph: Graph, folder: Path, later: dict[Node, pa.Table]) -> Iterator
             odd = [name for name in table.column_names if name != KEY and not _suits(name, table[name])]
             later.update({kind: table.select([KEY, *odd])} if odd else {})
             table = table.drop_columns(odd)
+        if any(_has_line_break(values) for values in table.columns):
+            yield "--multiline-fields=true"  # it reads more slowly so
         yield _write(kind, numbers, table, folder)
+
+
+def _has_line_break(values: pa.ChunkedArray) -> bool:
+    return values.type == schema.TEXT and bool(pc.any(pc.match_substring_regex(values.unique(), "[\r\n]")).as_py())
 
 
 def _suits(name: str, values: pa.ChunkedArray) -> bool:

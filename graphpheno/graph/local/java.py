@@ -13,6 +13,9 @@ OPTIONS = [
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
     "-XX:+UseParallelGC",
     "-XX:-UsePerfData",
+    # These take a fifth off a start and an import, where compiling competes with the work for few cores.
+    *("-XX:InlineSmallCode=500", "-XX:FreqInlineSize=100"),
+    *("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"),  # every jar has passed its checksum
 ]
 ADMIN_HEAP = "-Xmx1g"  # the import tool works off the heap, and filling a larger one costs it seconds
 

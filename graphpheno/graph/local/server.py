@@ -29,6 +29,7 @@ START_SECONDS, STOP_SECONDS = 300, 120
 SETTINGS = {
     "server.default_listen_address": HOST,
     "server.http.enabled": "false",
+    "server.directories.import": "import",  # or LOAD CSV reads any file of the user's
     "dbms.usage_report.enabled": "false",
     "client.allow_telemetry": "false",
     "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # or stopping takes 10 s

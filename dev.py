@@ -1,4 +1,4 @@
-"""Set up .venv with pip, then run the demo, the tests or the linters. Needs only Python 3.11 or later.
+"""Set up .venv with pip, then run the demo, the tests or the linters. Needs only Python 3.15 or later.
 
 python3 dev.py demo
 python3 dev.py test [pytest's arguments]
@@ -27,7 +27,7 @@ def run(program: str, *arguments: str) -> None:
 
 
 def main(task: str = "", *arguments: str) -> None:
-    if task not in TASKS or sys.version_info < (3, 11):
+    if task not in TASKS or sys.version_info < (3, 15):
         sys.exit(__doc__)
     extras, commands = TASKS[task]
     installed, wanted = VENV / f"installed-for-{task}", (ROOT / "pyproject.toml").read_bytes()

@@ -1,5 +1,5 @@
 # graphpheno's command line. Build it from the repository's root: docker build -f docker/Dockerfile .
-FROM python:3.11-slim
+FROM python:3.15-slim
 
 COPY pyproject.toml README.md LICENSE /source/
 COPY graphpheno /source/graphpheno

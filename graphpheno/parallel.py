@@ -3,19 +3,14 @@
 import threading
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import TypeVar
 
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-
 _worker = threading.local()
 
 
-def run_each(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def run_each[Item, Result](task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Apply `task` to every item, on all cores, and keep the order. Within a task it is a plain loop."""
     if getattr(_worker, "is_busy", False):
         return list(map(task, items))
@@ -25,7 +20,7 @@ def run_each(task: Callable[[Item], Result], items: Iterable[Item]) -> list[Resu
         return Parallel(n_jobs=-1 if len(items) > 1 else 1, prefer="threads")(jobs)
 
 
-def run_one(task: Callable[[], Result]) -> Result:
+def run_one[Result](task: Callable[[], Result]) -> Result:
     """Run `task` on one thread, so that its result is the same on any number of cores."""
     return run_each(lambda _: task(), [None])[0]
 
@@ -35,7 +30,7 @@ def blocks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def _on_one_thread(task: Callable[[Item], Result], item: Item) -> Result:
+def _on_one_thread[Item, Result](task: Callable[[Item], Result], item: Item) -> Result:
     # A sum split over threads depends on their number, and results must not.
     with _native_pools().limit(limits=1, user_api="openmp"):
         _worker.is_busy = True

@@ -28,7 +28,7 @@ class Models:
     forests: dict[str, tuple[list[Fit], Forest]] = field(default_factory=dict)  # by outcome, with what it reads
 
     @classmethod
-    def of(cls, run: Run) -> "Models":
+    def of(cls, run: Run) -> Models:
         models, fitted = cls(), [each for each in run.phenotypings if not each.failure]
         for comparison in run.comparisons:
             if final := comparison.final_model():
@@ -66,7 +66,7 @@ class Models:
         writer.write(schema.FITTED_BY, pd.DataFrame({"source": keys, "target": run}))
 
     @classmethod
-    def read(cls, graph: Graph, run: str) -> "Models":
+    def read(cls, graph: Graph, run: str) -> Models:
         models = cls()
         for row in graph.read(schema.MODEL, run=run).sort_by("position").to_pylist():
             if row["arrays"] is None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from graphpheno.browser.pages import INDEX, pages
 from graphpheno.errors import GraphError
@@ -34,6 +34,8 @@ class Browser:
         except OSError as error:
             raise GraphError(f"Browser cannot use port {port} ({error.strerror}). Choose another.") from error
         self.url = f"http://localhost:{self._server.server_port}{INDEX}"  # a guide may only come from "localhost"
+        if self._bolt.database:
+            self.url += "?" + urlencode({"dbms": self._address("bolt", "+s"), "db": self._bolt.database})
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
     def __str__(self) -> str:
@@ -59,15 +61,16 @@ class Browser:
                 self._bolt = self._graph.bolt()
 
     def respond(self, path: str) -> tuple[int, dict[str, str], bytes]:
-        bolt = urlsplit(self._bolt.uri)
-        host = bolt.netloc if bolt.port else f"{bolt.netloc}:7687"
-        secure = "s" * ("+" in bolt.scheme)
-        headers = {"Content-Security-Policy": POLICY.format(bolt=f"ws{secure}://{host} http{secure}://{host}")}
+        headers = {"Content-Security-Policy": POLICY.format(bolt=f"{self._address('ws')} {self._address('http')}")}
         if path == "/":  # where Browser asks for its server
-            body = json.dumps({"bolt_direct": f"bolt{'+s' * bool(secure)}://{host}"}).encode()
+            body = json.dumps({"bolt_direct": self._address("bolt", "+s")}).encode()
             return 200, headers | {"Content-Type": "application/json"}, body
         kind = mimetypes.guess_type(path)[0] or "application/octet-stream"
         return 200 if path in self._pages else 404, headers | {"Content-Type": kind}, self._pages.get(path, b"")
+
+    def _address(self, scheme: str, if_encrypted: str = "s") -> str:
+        bolt = urlsplit(self._bolt.uri)
+        return f"{scheme}{if_encrypted * ('+' in bolt.scheme)}://{bolt.netloc}{'' if bolt.port else ':7687'}"
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,4 +1,4 @@
-"""The command line. Commands import what they need when they run, so that --help is quick."""
+"""The command line. Its heavy imports are lazy, so that --help is quick."""
 
 import io
 import sys

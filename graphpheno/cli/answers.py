@@ -4,12 +4,11 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from graphpheno.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from graphpheno.spreadsheet import to_csv
 
 # id=12 means the id "12"
 ALWAYS_TEXT = re.compile(r"(?i)(.*_)?(id|code|diagnosis|drug|name|patient|phenotype|run|view)")
@@ -40,41 +39,45 @@ def parse_parameters(pairs: list[str], as_text: bool = False) -> dict[str, objec
     return parameters
 
 
-def render(frames: Iterable["pd.DataFrame"], format: Format) -> Iterator[str]:
+def render(frames: Iterable[pd.DataFrame], format: Format) -> Iterator[str]:
     """Text for each frame as it comes."""
     return {Format.table: _as_table, Format.csv: _as_csv, Format.json: _as_json}[format](frames)
 
 
-def _as_table(frames: Iterable["pd.DataFrame"]) -> Iterator[str]:
+def _as_table(frames: Iterable[pd.DataFrame]) -> Iterator[str]:
     count, widths = 0, None
     for rows in frames:
         columns = [[str(name)] * (widths is None) + [*map(_cell, values)] for name, values in _plain(rows).items()]
         count, widths = count + len(rows), widths or [max(map(len, column)) for column in columns]
-        yield "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in zip(*columns, strict=True))
+        yield "".join(
+            "  ".join(map(str.ljust, row, widths, strict=True)).rstrip() + "\n" for row in zip(*columns, strict=True)
+        )
     yield f"({count:,} row{'s' * (count != 1)})\n"
 
 
-def _as_csv(frames: Iterable["pd.DataFrame"]) -> Iterator[str]:
-    from graphpheno.spreadsheet import to_csv
-
+def _as_csv(frames: Iterable[pd.DataFrame]) -> Iterator[str]:
     for position, rows in enumerate(frames):
-        nested = {name: rows[name].map(_cell, na_action="ignore") for name in rows if rows[name].dtype == object}
+        nested = {name: rows[name].map(_exact, na_action="ignore") for name in rows if rows[name].dtype == object}
         yield to_csv(rows.assign(**nested), header=not position)
 
 
-def _as_json(frames: Iterable["pd.DataFrame"]) -> Iterator[str]:
+def _as_json(frames: Iterable[pd.DataFrame]) -> Iterator[str]:
     for position, rows in enumerate(frames):
         yield (", " if position else "[") + _json(_plain(rows).to_dict("records"))[1:-1]
     yield "]\n"
 
 
-def _plain(rows: "pd.DataFrame") -> "pd.DataFrame":
+def _plain(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.astype(object).where(rows.notna(), None)
 
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
         return repr(round(value, 6) if abs(value) > 1e-3 else value)
+    return _exact(value)
+
+
+def _exact(value: object) -> str:
     return _json(value) if value is None or isinstance(value, bool | list | dict) else str(value)
 
 

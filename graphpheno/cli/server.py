@@ -6,6 +6,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer
 
 import graphpheno
+lazy from graphpheno.browser.pages import BROWSER_JARS
+lazy from graphpheno.graph.local.jars import FOLDER_VARIABLE, SERVER_JARS, save_jars
 
 app = Typer(help="Run a Neo4j server on this machine.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -38,9 +40,6 @@ def status(home: Home = None) -> None:
 @app.command()
 def jars(folder: Annotated[Path, Argument(help="Where to put them.")]) -> None:
     """Save Neo4j's jars in a folder, for a machine with no network."""
-    from graphpheno.browser.pages import BROWSER_JARS
-    from graphpheno.graph.local.jars import FOLDER_VARIABLE, SERVER_JARS, save_jars
-
     for listed in (SERVER_JARS, BROWSER_JARS):
         save_jars(folder, listed)
     print(f"Saved. On the other machine, set {FOLDER_VARIABLE} to this folder.")

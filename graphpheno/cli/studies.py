@@ -8,6 +8,7 @@ from typer import Argument, Option, Typer
 
 import graphpheno
 from graphpheno.cli.options import GRAPH, Replace
+lazy from graphpheno.study.demo import write_demo
 
 app = Typer()
 
@@ -22,8 +23,6 @@ def demo(
     graph: RunGraph = None,
 ) -> None:
     """Simulate a cohort and run its study."""
-    from graphpheno.study.demo import write_demo
-
     study = write_demo(name, out / "simulated")
     run(study, out, graph)
     print(f"Study:   {study}")

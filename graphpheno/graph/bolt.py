@@ -46,7 +46,7 @@ class Bolt:
                 raise
 
     @classmethod
-    def to(cls, uri: str) -> "Bolt":
+    def to(cls, uri: str) -> Bolt:
         """Log in as the environment says, or else with the password of the local server at `uri`."""
         if "@" in uri:
             raise GraphError("Take the login out of the URI, and set NEO4J_USERNAME and NEO4J_PASSWORD.")

@@ -7,6 +7,8 @@ from graphpheno.errors import GraphError
 from graphpheno.graph import schema
 from graphpheno.graph.graph import LOADING, Graph, in_memory
 from graphpheno.progress import step
+lazy from graphpheno.graph.bolt import Bolt
+lazy from graphpheno.graph.local.bulk import empty_local_server, imported
 
 BULK_ROWS = 800_000  # with fewer, Cypher is done before the import tool and a restart would be
 
@@ -34,22 +36,16 @@ def copy(source: Graph, target: Graph, *, replace: bool = False) -> None:
 @contextmanager
 def gathering(graph: Graph, rows: int) -> Iterator[None]:
     """For a block that writes about that many rows. Into an empty local Neo4j they go in one import, at its end."""
-    if "://" in graph.location and rows >= BULK_ROWS:
-        from graphpheno.graph.local.bulk import empty_local_server  # the Neo4j driver is slow to import
-
-        if empty_local_server(graph):
-            with in_memory() as draft:
-                with graph.diverted(draft):
-                    yield
-                copy(draft, graph)
-            return
+    if "://" in graph.location and rows >= BULK_ROWS and empty_local_server(graph):
+        with in_memory() as draft:
+            with graph.diverted(draft):
+                yield
+            copy(draft, graph)
+        return
     yield
 
 
 def _imported(source: Graph, target: Graph) -> bool:
-    from graphpheno.graph.bolt import Bolt
-    from graphpheno.graph.local.bulk import empty_local_server, imported
-
     if not (server := empty_local_server(target)):
         return False
     with imported(source, server) as install:

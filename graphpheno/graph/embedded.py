@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -14,10 +14,8 @@ import pyarrow as pa
 from graphpheno.errors import GraphError
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship, touching
 from graphpheno.graph.store import Where, as_lists
-
-if TYPE_CHECKING:
-    from graphpheno.graph.bolt import Bolt
-    from graphpheno.graph.local.mirror import Mirror
+lazy from graphpheno.graph.bolt import Bolt
+lazy from graphpheno.graph.local.mirror import Mirror
 
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 PREFIX = "graphpheno_"  # keeps our tables apart from any that the file's owner has
@@ -101,7 +99,7 @@ class EmbeddedStore:
             finally:
                 draft.unlink(missing_ok=True)
 
-    def bolt(self, write: bool) -> "Bolt":
+    def bolt(self, write: bool) -> Bolt:
         return self._mirror.bolt(write)
 
     def close(self) -> None:
@@ -109,9 +107,7 @@ class EmbeddedStore:
             mirror.close()
 
     @cached_property
-    def _mirror(self) -> "Mirror":
-        from graphpheno.graph.local.mirror import Mirror  # the Neo4j driver is slow to import
-
+    def _mirror(self) -> Mirror:
         return Mirror(self, self.path, self.path.with_name(self.path.name + MIRROR_SUFFIX))
 
     @contextmanager

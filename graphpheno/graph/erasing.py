@@ -25,7 +25,8 @@ def erase(graph: Graph, ids: Iterable[object]) -> list[str]:
     if ERASING not in graph.unfinished():  # an erasure that was stopped may have taken some of them
         check_known(gone, patients.index)
     _check_whole_persons(gone, patients["person"].dropna())
-    keys = gone.tolist()
+    if not (keys := gone.tolist()):
+        return []
     theirs = graph.read(schema.MEMBER_OF, ["target"], source=keys)["target"].unique().to_pylist()
     runs = sorted(
         {*graph.read(schema.PHENOTYPE, ["run"], **{KEY: theirs})["run"].to_pylist()}

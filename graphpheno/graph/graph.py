@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
@@ -20,9 +20,9 @@ from graphpheno.graph.embedded import EmbeddedStore, MemoryStore
 from graphpheno.graph.queries import arguments, library
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship
 from graphpheno.graph.store import Store, Where
-
-if TYPE_CHECKING:
-    from graphpheno.graph.bolt import Bolt
+lazy from graphpheno.graph.bolt import Bolt
+lazy from graphpheno.graph.neo4j import Neo4jStore
+lazy from graphpheno.graph.queries.records import joined
 
 Arguments = Mapping[str, object] | None
 
@@ -51,8 +51,6 @@ class Graph:
 
     def query(self, cypher: str, parameters: Arguments = None, *, write: bool = False) -> pd.DataFrame:
         """Answer Cypher, or a query of the library by its name. It may only read unless `write` is set."""
-        from graphpheno.graph.queries.records import joined  # the Neo4j driver is slow to import
-
         return joined(self.stream(cypher, parameters, write=write))
 
     def stream(self, cypher: str, parameters: Arguments = None, *, write: bool = False) -> Iterator[pd.DataFrame]:
@@ -69,11 +67,11 @@ class Graph:
         bolt, text, values = self._prepared(cypher, parameters, write)
         return bolt.profile(text, values, write)
 
-    def bolt(self) -> "Bolt":
+    def bolt(self) -> Bolt:
         """A connection to the Neo4j that answers Cypher for this graph."""
         return self._store.bolt(write=False)
 
-    def _prepared(self, cypher: str, parameters: Arguments, write: bool) -> tuple["Bolt", str, Mapping[str, object]]:
+    def _prepared(self, cypher: str, parameters: Arguments, write: bool) -> tuple[Bolt, str, Mapping[str, object]]:
         named = library.named(cypher) if library.is_name(cypher) else None
         bolt, given = self._store.bolt(write), parameters or {}
         return (bolt, named.text, arguments.complete(named, given, bolt)) if named else (bolt, cypher, given)
@@ -147,7 +145,7 @@ class Graph:
                 )
 
     @contextmanager
-    def writing(self, name: str, clear: Sequence[tuple[Kind, Where]] = ()) -> Iterator["Writer"]:
+    def writing(self, name: str, clear: Sequence[tuple[Kind, Where]] = ()) -> Iterator[Writer]:
         """Delete what `clear` selects, then write. Until the block ends, `name` is marked as unfinished."""
         self.check_deletable(clear)
         with self._store.transaction():
@@ -164,7 +162,7 @@ class Graph:
         self._store.scrub()
 
     @contextmanager
-    def diverted(self, other: "Graph") -> Iterator[None]:
+    def diverted(self, other: Graph) -> Iterator[None]:
         """Within the block, this graph reads and writes `other`."""
         own, self._store = self._store, other._store
         try:
@@ -206,9 +204,6 @@ def in_memory() -> Graph:
 def open(location: str | os.PathLike[str]) -> Graph:
     """The graph at a Neo4j URI, or in a DuckDB file, which the first write creates."""
     if "://" in str(location):
-        from graphpheno.graph.bolt import Bolt  # the Neo4j driver is slow to import
-        from graphpheno.graph.neo4j import Neo4jStore
-
         graph = Graph(Neo4jStore(Bolt.to(str(location))))
     elif re.fullmatch(r"[\w.-]+:\d+|localhost", str(location)):
         raise GraphError(f"{location} looks like a server. Write it as a URI: bolt://{location}")

@@ -32,7 +32,7 @@ class Neo4jStore:
         pages = [columns.empty_table()]
         for low, high in self._pages(kind):
             [values] = self._bolt.run(cypher, low=low, high=high, where=as_lists(where), columns=columns.names)
-            pages.append(pa.table(list(map(self._array, values, columns)), schema=columns))
+            pages.append(pa.table(list(map(self._array, values, columns, strict=True)), schema=columns))
         return pa.concat_tables(pages)
 
     def upsert(self, kind: Node, table: pa.Table) -> None:

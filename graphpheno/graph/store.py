@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import pyarrow as pa
 
 from graphpheno.graph.schema import Kind, Node, Relationship
-
-if TYPE_CHECKING:
-    from graphpheno.graph.bolt import Bolt
+lazy from graphpheno.graph.bolt import Bolt
 
 Where = Mapping[str, str | list[str]]
 """Columns, and the text that each must equal or be among. Empty, it selects everything."""
@@ -43,7 +41,7 @@ class Store(Protocol):
     def scrub(self) -> None:
         """Leave no trace of what was deleted, where the database can."""
 
-    def bolt(self, write: bool) -> "Bolt":
+    def bolt(self, write: bool) -> Bolt:
         """A connection to the Neo4j that answers Cypher for this store."""
 
     def close(self) -> None: ...

@@ -27,7 +27,7 @@ class Auc:
         reach = Z * self.error / (self.value * (1 - self.value))
         return float(expit(logit(self.value) - reach)), float(expit(logit(self.value) + reach))
 
-    def minus(self, other: "Auc") -> tuple[float, float, float]:
+    def minus(self, other: Auc) -> tuple[float, float, float]:
         """The difference on the same patients, and its 95% interval."""
         gap = Auc(self.value - other.value, self.influence - other.influence)
         return gap.value, gap.value - Z * gap.error, gap.value + Z * gap.error

@@ -32,7 +32,7 @@ class Forest:
     means: np.ndarray
 
     @classmethod
-    def fit(cls, binned: Binned, target: Target, shape: Shape, rng: np.random.Generator) -> "Forest":
+    def fit(cls, binned: Binned, target: Target, shape: Shape, rng: np.random.Generator) -> Forest:
         width, seeds = len(binned.values), rng.bit_generator.random_raw(shape.trees)
         tried = max(1, int(np.sqrt(width) if shape.features == "sqrt" else shape.features * width))
         features = binned.values, binned.list_start, binned.list_rows

@@ -1,6 +1,7 @@
 """Absolute risk over time: Kaplan-Meier, or Aalen-Johansen where another event competes."""
 
 import numpy as np
+lazy from statsmodels.duration.survfunc import CumIncidenceRight
 
 from graphpheno.outcomes.auc import Z
 
@@ -16,8 +17,6 @@ def cumulative_incidence(time: np.ndarray, status: np.ndarray, at: np.ndarray, p
     >>> cumulative_incidence(np.array([1, 2, 3, 4]), np.array([1, 0, 1, 0]), np.array([3]), 4)["risk"]
     array([0.625])
     """
-    from statsmodels.duration.survfunc import CumIncidenceRight
-
     risk, error = np.zeros(len(at)), np.zeros(len(at))
     if (status == EVENT).any():
         with np.errstate(divide="ignore", invalid="ignore"):

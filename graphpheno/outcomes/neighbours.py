@@ -20,7 +20,7 @@ class Neighbourhood(NamedTuple):
     profile_of: np.ndarray  # for each patient
 
     @classmethod
-    def of(cls, profiles: Profiles, is_recorded: np.ndarray) -> "Neighbourhood":
+    def of(cls, profiles: Profiles, is_recorded: np.ndarray) -> Neighbourhood:
         count = len(profiles.counts)
         near = np.full((count + 1, SEARCHED + 1), -1, dtype=np.int32)
         near[:, 0] = np.arange(count + 1)

@@ -16,7 +16,7 @@ class Target:
     weights: np.ndarray
     persons: np.ndarray
 
-    def part(self, is_kept: np.ndarray) -> "Target":
+    def part(self, is_kept: np.ndarray) -> Target:
         return Target(self.rows[is_kept], self.events[is_kept], self.weights[is_kept], self.persons[is_kept])
 
 

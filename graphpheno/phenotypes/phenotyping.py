@@ -28,7 +28,7 @@ class Phenotyping:
     @classmethod
     def of(
         cls, view: View, method: str, estimator: Method, stability: np.ndarray | None = None, failure: str = ""
-    ) -> "Phenotyping":
+    ) -> Phenotyping:
         labels = np.full(len(view.ids), UNASSIGNED) if failure else estimator.labels_
         groups, count = np.full(len(view.is_recorded), UNASSIGNED), labels.max(initial=-1) + 1
         groups[view.is_recorded] = labels
@@ -82,7 +82,7 @@ class Phenotyping:
         """What the method chose its number of clusters, or its radius, by."""
         return pd.Series(getattr(self.estimator, "curve_", {}), name="value", dtype=float).rename_axis("at")
 
-    def renamed(self, names: Mapping[str, str]) -> "Phenotyping":
+    def renamed(self, names: Mapping[str, str]) -> Phenotyping:
         """With your own names for some phenotypes: `{"1": "Renal"}`."""
         given = pd.Series({str(number): name for number, name in names.items()}, dtype="str")
         for number in given.index.difference(self.found.index):

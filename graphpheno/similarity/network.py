@@ -2,19 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
+lazy import igraph
+lazy import networkx
 
 from graphpheno.errors import InputError
 from graphpheno.similarity.euclidean import nearest_points
 from graphpheno.similarity.jaccard import nearest_sets
 from graphpheno.similarity.profiles import Matrix, Profiles, as_matrix, distinct_profiles
-
-if TYPE_CHECKING:
-    import igraph
-    import networkx
 
 
 @dataclass(frozen=True)
@@ -43,24 +40,20 @@ class Network:
         )
         return sparse.csr_array(directed.maximum(directed.T))
 
-    def to_igraph(self) -> "igraph.Graph":
+    def to_igraph(self) -> igraph.Graph:
         """`adjacency` in igraph. Edges have a `weight`; vertices are profiles, with a count of `patients`."""
         graph = as_igraph(self.adjacency)
         graph.vs["patients"] = self.profiles.counts.tolist()
         return graph
 
-    def to_networkx(self) -> "networkx.Graph":
+    def to_networkx(self) -> networkx.Graph:
         """`adjacency` in networkx, with the same attributes as `to_igraph`."""
-        import networkx
-
         graph = networkx.from_scipy_sparse_array(self.adjacency.astype(np.float64))
         networkx.set_node_attributes(graph, dict(enumerate(self.profiles.counts.tolist())), "patients")
         return graph
 
 
-def as_igraph(adjacency: sparse.csr_array) -> "igraph.Graph":
-    import igraph
-
+def as_igraph(adjacency: sparse.csr_array) -> igraph.Graph:
     edges = sparse.triu(adjacency, format="coo")
     graph = igraph.Graph(n=edges.shape[0], edges=np.column_stack(edges.coords))
     graph.es["weight"] = edges.data.tolist()

@@ -1,14 +1,14 @@
 """Distinct rows in an order set by their content, so that row order and ids can change no result."""
 
 from dataclasses import dataclass, field, replace
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from graphpheno.errors import InputError
 
-Matrix: TypeAlias = np.ndarray | sparse.csr_array
+type Matrix = np.ndarray | sparse.csr_array
 """Dense rows are numbers; sparse rows are sets of codes."""
 
 

@@ -31,7 +31,7 @@ class Codes:
     held: sparse.csr_array  # patients x codes, as recorded
 
     @classmethod
-    def read(cls, graph: Graph, table: str, ids: pd.Index, events: pa.Table) -> "Codes":
+    def read(cls, graph: Graph, table: str, ids: pd.Index, events: pa.Table) -> Codes:
         """`events` are the sources and targets of the relationships that count."""
         has, is_a = schema.CODED[table]
         nodes, links = graph.read(has.target).sort_by(KEY), graph.read(is_a)
@@ -80,7 +80,7 @@ class Codes:
             if not is_listed and not self._named(text).any():
                 raise InputError(f"{text!r} is not a code of the {self.table}, nor a range or chapter of them.")
 
-    def without(self, codes: Sequence[str]) -> "Codes":
+    def without(self, codes: Sequence[str]) -> Codes:
         held = sparse.csr_array(self.held.multiply(~self.under(codes)))
         held.eliminate_zeros()
         return replace(self, held=held)

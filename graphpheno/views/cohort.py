@@ -55,17 +55,17 @@ class Cohort:
         codes = self.population.codes(table)
         return replace(codes, held=codes.held[self.is_member])
 
-    def without(self, codes: Mapping[str, Sequence[str]]) -> "Cohort":
+    def without(self, codes: Mapping[str, Sequence[str]]) -> Cohort:
         """The same patients, as if those diagnoses or drugs, and all beneath them, had never been recorded."""
         return replace(self, population=replace(self.population, excluded=codes)) if codes else self
 
-    def dropping(self, rows: np.ndarray) -> "Cohort":
+    def dropping(self, rows: np.ndarray) -> Cohort:
         is_member = self.is_member.copy()
         is_member[np.flatnonzero(is_member)[rows]] = False
         return replace(self, is_member=is_member)
 
     @classmethod
-    def everyone(cls, population: Population) -> "Cohort":
+    def everyone(cls, population: Population) -> Cohort:
         count = len(population.roles)
         return cls(
             population, np.ones(count, dtype=bool), _as_flow({"in the graph": count}), population.graph.fingerprint()

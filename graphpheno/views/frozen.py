@@ -38,7 +38,7 @@ class FrozenView:
     profiles: Profiles
 
     @classmethod
-    def of(cls, view: View) -> "FrozenView":
+    def of(cls, view: View) -> FrozenView:
         excluded = {table: list(codes) for table, codes in view.cohort.population.excluded.items()}
         return cls(
             view.definition,
@@ -67,7 +67,7 @@ class FrozenView:
         )
 
     @classmethod
-    def thaw(cls, described: dict[str, Any], arrays: dict[str, np.ndarray]) -> "FrozenView":
+    def thaw(cls, described: dict[str, Any], arrays: dict[str, np.ndarray]) -> FrozenView:
         features, counts = pd.DataFrame(described["features"]), np.bincount(arrays["of_row"])
         rows = arrays.get("rows")
         if rows is None:

@@ -38,7 +38,7 @@ class CohortSettings(Settings):
     def is_needed(self, column: str, uses: Sequence[str]) -> bool:
         return any(_mentions(text, column) for text in [*uses, *self.needed_for(uses).derived.values()])
 
-    def needed_for(self, uses: Sequence[str]) -> "CohortSettings":
+    def needed_for(self, uses: Sequence[str]) -> CohortSettings:
         """With only the derived columns that go into `uses`, which are names or expressions."""
         kept: dict[str, str | Score] = {}
         for name, rule in reversed(self.derived.items()):

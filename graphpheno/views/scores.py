@@ -3,6 +3,8 @@
 from typing import Literal
 
 import numpy as np
+lazy import polars
+lazy from pycomorb import comorbidity
 
 from graphpheno.errors import InputError
 from graphpheno.views.codes import Codes
@@ -13,9 +15,6 @@ VERSIONS = {"icd9cm": "icd9", "icd10": "icd10", "icd10cm": "icd10"}
 
 def score(name: ScoreName, codes: Codes) -> np.ndarray:
     """Each patient's score; 0 with no codes. Charlson's has no points for age."""
-    import polars
-    from pycomorb import comorbidity
-
     held, scores = codes.held.tocoo(), np.zeros(codes.held.shape[0])
     versions = codes.nodes["system"].map(VERSIONS).to_numpy()[held.col]
     is_icd = np.isin(versions, list(VERSIONS.values()))

@@ -25,14 +25,14 @@ class View:
     scales: list[Scale] = field(default_factory=list)
     values: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # `matrix` before scaling, if of numbers
     reaches_end: np.ndarray | None = None  # of a nutrition window: who was still observed on its last day
-    fused: tuple["View", ...] = ()  # a fused view has no features, only these
+    fused: tuple[View, ...] = ()  # a fused view has no features, only these
 
     def __repr__(self) -> str:
         width = sum(len(part.features) for part in self.parts)
         return f"View({self.name!r}: {len(self.ids):,} patients x {width:,} features)"
 
     @property
-    def parts(self) -> tuple["View", ...]:
+    def parts(self) -> tuple[View, ...]:
         return self.fused or (self,)
 
     @cached_property

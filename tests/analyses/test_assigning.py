@@ -3,6 +3,7 @@ import pytest
 
 import graphpheno as gp
 from graphpheno.clustering import METHODS
+from graphpheno.graph import schema
 from tests.examples import command, contents, edit, table, write_study
 
 PATIENTS = table("""
@@ -104,3 +105,14 @@ def test_what_is_missing_is_named(results):
         gp.assign(graph, "small", patients=NEW["patients"])
     with pytest.raises(gp.InputError, match="no column 'creatinine'"):
         gp.assign(graph, "small", **NEW | {"patients": gp.Patients(file=PATIENTS.drop(columns="creatinine"), id="id")})
+
+
+def test_a_cohort_of_ids_is_not_stored_and_cannot_tell_who_would_be_in_it(embedded, study):
+    gp.load_study(study, embedded)
+    cohort = gp.select(embedded, embedded.patients()["age"] >= 75, where="bmi > 20")
+    assert cohort.ids.equals(embedded.patients().query("age >= 75 and bmi > 20").index)
+    found = gp.find_phenotypes(gp.read_view(cohort, "size", columns=["bmi"]), gp.KMeans(k=2), resamples=0)
+    gp.save_run(embedded, gp.Run("listed", cohort, [found]))
+    assert "sim" not in embedded.node(schema.RUN, "listed")["parameters"]
+    new = gp.Patients(file=pd.DataFrame({"id": ["a", "b"], "bmi": [30, 15]}), id="id")
+    assert gp.assign(embedded, "listed", patients=new).in_cohort.tolist() == [pd.NA, False]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+lazy from diptest import diptest
 
 from graphpheno.clustering.checks.nulls import Null, gaussian_copula, same_totals
 from graphpheno.clustering.graphs.communities import louvain_once, modularity
@@ -83,8 +84,6 @@ def _co_occurrence(sets: Matrix) -> float:
 
 def _gap(rows: np.ndarray, names: list[str], rng: np.random.Generator) -> str | None:
     """A continuous column, or a principal axis of them, that Hartigan's dip test finds to have several peaks."""
-    from diptest import diptest
-
     columns = {name: column for name, column in zip(names, rows.T, strict=True) if len(np.unique(column)) >= CONTINUOUS}
     smooth = {name: _unrounded(column, rng) for name, column in columns.items()}
     is_kept = {name: _without_piles(column, rng) for name, column in columns.items()}

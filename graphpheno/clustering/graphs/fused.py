@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
+lazy import leidenalg
 
 from graphpheno.clustering.base import UNASSIGNED, Placement, is_unlike
 from graphpheno.clustering.graphs.communities import modularity
@@ -32,7 +33,7 @@ class Layers(Profiles):
     views: Sequence[Matrix] = field(default_factory=list)
 
     @classmethod
-    def of(cls, layers: Sequence[Layer]) -> "Layers":
+    def of(cls, layers: Sequence[Layer]) -> Layers:
         """Of the patients who have a row in any layer."""
         own = [distinct_profiles(matrix) for matrix, _ in layers]
         positions = np.full((len(layers[0][1]), len(layers)), -1)
@@ -73,8 +74,6 @@ class Fused(Louvain):
         return Placement(placed, np.where(placed == UNASSIGNED, np.nan, confidence), unlike)
 
     def _cluster(self, profiles: Profiles) -> np.ndarray:
-        import leidenalg
-
         if not isinstance(profiles, Layers):
             raise InputError("fused joins several views. Give it `graphpheno.fuse(views)`.")
         graphs = [self._layer(profiles, column) for column in range(len(profiles.views))]

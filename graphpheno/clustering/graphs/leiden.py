@@ -5,6 +5,7 @@ import threading
 
 import numpy as np
 from scipy import sparse
+lazy import igraph
 
 from graphpheno.clustering.graphs.communities import Restart
 from graphpheno.clustering.graphs.louvain import Louvain
@@ -20,8 +21,6 @@ class Leiden(Louvain):
     usual_restarts = (4, 96)
 
     def _detector(self, graph: sparse.csr_array) -> Restart:
-        import igraph
-
         network = as_igraph(graph)
 
         def restart(rng: np.random.Generator) -> np.ndarray:

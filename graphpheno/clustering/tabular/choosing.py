@@ -1,7 +1,6 @@
 """Rules for the number of clusters."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 from pydantic import PositiveInt
@@ -10,7 +9,6 @@ from graphpheno.errors import InputError
 from graphpheno.parallel import run_each
 from graphpheno.similarity import Profiles
 
-Fit = TypeVar("Fit")
 Range = PositiveInt | tuple[PositiveInt, PositiveInt]
 """A number of clusters, or the least and the most to choose between."""
 
@@ -29,7 +27,7 @@ def candidates(k: Range, profiles: int) -> list[int]:
     return list(range(min(max(least - 1, 1), profiles), min(most + 1, profiles) + 1))
 
 
-def fit_each(k: Range, profiles: Profiles, seed: int, fit: Callable[[Profiles, int], Fit]) -> dict[int, Fit]:
+def fit_each[Fit](k: Range, profiles: Profiles, seed: int, fit: Callable[[Profiles, int], Fit]) -> dict[int, Fit]:
     """A fit to a sample for each candidate."""
     sample = profiles.sample(SEARCH_PROFILES, seed)
     tried = candidates(k, len(sample.counts))

@@ -5,16 +5,13 @@ import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from filelock import FileLock
 from platformdirs import user_cache_path
+lazy from jgo.maven import Artifact, MavenContext
 
 from graphpheno.errors import GraphError
 from graphpheno.progress import step
-
-if TYPE_CHECKING:
-    from jgo.maven import Artifact
 
 FOLDER_VARIABLE, MIRROR_VARIABLE = "GRAPHPHENO_NEO4J_JARS", "GRAPHPHENO_MAVEN_URL"
 SERVER_JARS = Path(__file__).with_name("jars.txt")
@@ -48,9 +45,7 @@ def save_jars(folder: Path, listed: Path = SERVER_JARS) -> None:
             shutil.copyfile(jar, folder / jar.name)
 
 
-def _pins(listed: Path) -> list[tuple["Artifact", str]]:
-    from jgo.maven import MavenContext  # slow to import, and a running server does not need it
-
+def _pins(listed: Path) -> list[tuple[Artifact, str]]:
     mirror = os.environ.get(MIRROR_VARIABLE)
     maven = MavenContext(remote_repos={"mirror": mirror.rstrip("/")} if mirror else None, timeout=60)
     pins = []
@@ -60,7 +55,7 @@ def _pins(listed: Path) -> list[tuple["Artifact", str]]:
     return pins
 
 
-def _from_folder(folder: Path, jar: "Artifact", checksum: str) -> Path:
+def _from_folder(folder: Path, jar: Artifact, checksum: str) -> Path:
     file = folder / jar.filename
     if not _is_intact(file, checksum):
         fault = "does not match its pinned checksum" if file.exists() else "is missing"
@@ -68,7 +63,7 @@ def _from_folder(folder: Path, jar: "Artifact", checksum: str) -> Path:
     return file
 
 
-def _fetch(jar: "Artifact", checksum: str) -> None:
+def _fetch(jar: Artifact, checksum: str) -> None:
     _cached(jar).unlink(missing_ok=True)  # jgo writes in place, so a stopped download leaves half a file
     try:
         jar.resolve()
@@ -81,7 +76,7 @@ def _fetch(jar: "Artifact", checksum: str) -> None:
         raise GraphError(f"The fetched {jar.filename} does not match its pinned checksum.\n{WAYS_OUT}")
 
 
-def _cached(jar: "Artifact") -> Path:
+def _cached(jar: Artifact) -> Path:
     return Path(str(jar.cached_path)).absolute()
 
 

@@ -48,13 +48,13 @@ class LocalServer:
         self.home = Path(home or user_data_path("graphpheno") / "neo4j").expanduser().resolve()
 
     @classmethod
-    def running(cls) -> list["LocalServer"]:
+    def running(cls) -> list[LocalServer]:
         """Every server that this user has started and that still runs, whatever its home."""
         homes = {entry.read_text(encoding="utf-8") for entry in _registry().glob("[0-9]*")}
         return [server for server in map(cls, sorted(homes)) if server.process()]
 
     @classmethod
-    def listening_at(cls, uri: str) -> "LocalServer | None":
+    def listening_at(cls, uri: str) -> LocalServer | None:
         address = urlsplit(uri)
         port, servers = address.port, cls.running() if address.hostname in (HOST, "localhost") else []
         return next((server for server in servers if server.port == port), None)
@@ -170,7 +170,7 @@ class LocalServer:
     def _state(self) -> dict[str, Any]:
         try:
             return json.loads((self.home / "server.json").read_text())
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return {}
 
 

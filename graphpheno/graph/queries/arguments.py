@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping
 from numbers import Integral
-from typing import TYPE_CHECKING
 
 from graphpheno.errors import InputError, suggest
 from graphpheno.graph.queries.library import Parameter, Query, kind_of
-
-if TYPE_CHECKING:
-    from graphpheno.graph.bolt import Bolt
+lazy from graphpheno.graph.bolt import Bolt
 
 # What a parameter may be, given those before it. `other_view` is a `view`, of `other_run`, and so on.
 CHOICES = {
@@ -24,7 +21,7 @@ IMPLIED = ("run", "view", "method", "outcome")  # these may be left out if the g
 LEVELS = {"level": ["subcategory", "category", "block", "chapter"], "drug_level": ["1", "2", "3", "4", "5"]}
 
 
-def complete(query: Query, given: Mapping[str, object], bolt: "Bolt") -> dict[str, object]:
+def complete(query: Query, given: Mapping[str, object], bolt: Bolt) -> dict[str, object]:
     names = [each.name for each in query.parameters]
     for name in given.keys() - names:
         raise InputError(f"{query.name} has no parameter {name!r}. {suggest(name, names)}")
@@ -35,7 +32,7 @@ def complete(query: Query, given: Mapping[str, object], bolt: "Bolt") -> dict[st
     return values
 
 
-def check(values: Mapping[str, object], bolt: "Bolt") -> None:
+def check(values: Mapping[str, object], bolt: Bolt) -> None:
     """For when nothing was found: a slip of the pen must not pass for an empty answer."""
     for name, value in values.items():
         kind = kind_of(name)
@@ -45,7 +42,7 @@ def check(values: Mapping[str, object], bolt: "Bolt") -> None:
             raise InputError(f"The graph has no {kind} {value!r} for ${name}. {suggest(str(value), choices)}")
 
 
-def _implied(query: Query, parameter: Parameter, values: Mapping[str, object], bolt: "Bolt") -> str:
+def _implied(query: Query, parameter: Parameter, values: Mapping[str, object], bolt: Bolt) -> str:
     name = parameter.name
     choices = _choices(name, name, values, bolt) if name in IMPLIED else []
     if len(choices) == 1:
@@ -55,7 +52,7 @@ def _implied(query: Query, parameter: Parameter, values: Mapping[str, object], b
     raise InputError(f"{query.name} needs the parameter {name}: {parameter.meaning}. {hint}".strip())
 
 
-def _choices(kind: str, name: str, values: Mapping[str, object], bolt: "Bolt") -> list[str]:
+def _choices(kind: str, name: str, values: Mapping[str, object], bolt: Bolt) -> list[str]:
     prefix = name.removesuffix(kind)
     scope = {each: values.get(prefix + each) for each in ("run", "view", "method")}
     return sorted({choice for [choice] in bolt.run(CHOICES[kind], write=False, **scope) if choice is not None})

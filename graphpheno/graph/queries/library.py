@@ -34,7 +34,7 @@ class Query:
     text: str
 
     @classmethod
-    def read(cls, file: Path) -> "Query":
+    def read(cls, file: Path) -> Query:
         text, parameters = read_cypher(file), []
         title, description = (line.removeprefix("// ") for line in text.splitlines()[:2])
         for name, default, meaning in PARAMETER.findall(text):

@@ -12,7 +12,7 @@ def calibration(risks: np.ndarray, events: np.ndarray, weights: np.ndarray) -> d
     """The Brier score, observed over expected events, and the slope, which is under 1 if risks are too extreme."""
     logits, slope = logit(risks.clip(EDGE, 1 - EDGE)), np.nan
     if np.ptp(logits) > EDGE:
-        slope = LogisticRegression(C=1e4).fit(logits[:, None], events, weights).coef_.item()
+        slope = LogisticRegression(alpha=1e-4).fit(logits[:, None], events, weights).coef_.item()
     return {
         "brier": float(np.average((risks - events) ** 2, weights=weights)),
         "observed_to_expected": float(np.sum(weights * events) / np.sum(weights * risks.clip(min=1e-12))),

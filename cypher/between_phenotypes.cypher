@@ -4,6 +4,9 @@
 // $view: the name of a view
 // $method: the name of a method
 // $limit = 25: the most rows
+MATCH (:Run {name: $run})-[used:USED]->(view:View {name: $view})
+// A later run may have replaced the view's edges with its own.
+WHERE used.fingerprint = coalesce(view.fingerprint, used.fingerprint)
 MATCH (f:Phenotype {run: $run, view: $view, method: $method})<-[:MEMBER_OF]-(p:Patient)
 CALL (p, f) {
   MATCH (p)-[:SIMILAR_TO {view: $view}]->()-[:MEMBER_OF]->(other)

@@ -5,8 +5,8 @@
 // $limit = 25: the most rows
 MATCH (p:Patient)
 WITH COLLECT {
-  MATCH (p)-[:HAS_DIAGNOSIS]->()-[:IS_A*0..]->(code)
-  WHERE code.level IS NULL OR code.level = $level
+  MATCH (p)-[:HAS_DIAGNOSIS]->(recorded)-[:IS_A*0..]->(code)
+  WHERE code.level IS NULL OR code.level = $level OR (code = recorded AND $level = 'subcategory')
   RETURN DISTINCT code ORDER BY code.code
 } AS codes
 UNWIND range(0, size(codes) - 1) AS i

@@ -11,11 +11,12 @@ MATCH (f:Phenotype {run: $run, view: $view, method: $method})
 WHERE f.phenotype <> 'not recorded' OR f.phenotype = $phenotype
 WITH collect(f) AS groups, sum(f.size) AS everyone
 WITH groups, everyone, head([f IN groups WHERE f.phenotype = $phenotype]) AS chosen
+WHERE chosen IS NOT NULL
 UNWIND groups AS f
 MATCH (f)<-[:MEMBER_OF]-(p:Patient)
 UNWIND COLLECT {
-  MATCH (p)-[:HAS_DIAGNOSIS]->()-[:IS_A*0..]->(code)
-  WHERE code.level IS NULL OR code.level = $level
+  MATCH (p)-[:HAS_DIAGNOSIS]->(recorded)-[:IS_A*0..]->(code)
+  WHERE code.level IS NULL OR code.level = $level OR (code = recorded AND $level = 'subcategory')
   RETURN DISTINCT code
 } AS code
 WITH code, chosen, everyone, count(*) AS holders, sum(toInteger(f = chosen)) AS patients

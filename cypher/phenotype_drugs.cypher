@@ -11,6 +11,7 @@ MATCH (f:Phenotype {run: $run, view: $view, method: $method})
 WHERE f.phenotype <> 'not recorded' OR f.phenotype = $phenotype
 WITH collect(f) AS groups, sum(f.size) AS everyone
 WITH groups, everyone, head([f IN groups WHERE f.phenotype = $phenotype]) AS chosen
+WHERE chosen IS NOT NULL
 UNWIND groups AS f
 MATCH (f)<-[:MEMBER_OF]-(p:Patient)
 UNWIND COLLECT {

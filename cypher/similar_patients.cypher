@@ -8,8 +8,9 @@
 MATCH (p:Patient {id: $id})
 // Each patient's own list: a pattern through the code nodes would visit everyone who has them.
 WITH p, COLLECT {
-  MATCH (p)-[:HAS_DIAGNOSIS|TAKES]->()-[:IS_A*0..]->(code)
+  MATCH (p)-[:HAS_DIAGNOSIS|TAKES]->(recorded)-[:IS_A*0..]->(code)
   WHERE code.level IS NULL OR code.level IN [$level, $drug_level]
+     OR (code = recorded AND code:Diagnosis AND $level = 'subcategory')
   RETURN DISTINCT code ORDER BY code.code
 } AS own
 MATCH (p)-[similar:SIMILAR_TO {view: $view}]->(other)

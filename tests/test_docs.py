@@ -25,4 +25,10 @@ def test_the_study_file_and_the_queries_on_its_graph(uri, tmp_path):
     with gp.open(uri) as graph:
         gp.run_study(study, tmp_path, graph=graph)
         answers = [graph.query(cypher) for cypher in examples("graph-model.md", "cypher")]
+        exec("\n".join(examples("queries.md", "python")), {"gp": gp, "graph": graph})
     assert len(answers) >= 3 and all(len(rows) and rows.iloc[0].all() for rows in answers)
+
+
+def test_every_named_query_is_listed():
+    page = (DOCS / "queries.md").read_text(encoding="utf-8")
+    assert not [name for name in gp.queries() if f"`{name}`" not in page]

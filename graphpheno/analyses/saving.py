@@ -14,7 +14,7 @@ from graphpheno.errors import GraphError
 from graphpheno.fingerprint import fingerprint
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph, Writer
-from graphpheno.graph.runs import parts_of, write_of
+from graphpheno.graph.runs import replacing
 from graphpheno.graph.schema import KEY, key_of
 from graphpheno.phenotypes import Phenotyping
 from graphpheno.phenotypes.profiling import distinctive
@@ -48,8 +48,8 @@ def save_run(graph: Graph, run: Run) -> None:
         ]
     )
     models = Models.of(run)
-    superseded = parts_of(graph, run.name, [view.name for view in views], list(map(_outcome_key, outcomes)))
-    with step("Storing the run"), graph.writing(write_of(run.name), superseded) as writer:
+    kept = [view.name for view in views], list(map(_outcome_key, outcomes))
+    with step("Storing the run"), replacing(graph, run.name, *kept) as writer:
         writer.put(
             schema.RUN,
             run.name,

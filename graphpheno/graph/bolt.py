@@ -15,7 +15,7 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
 from graphpheno.errors import GraphError
 from graphpheno.graph.local.server import LocalServer
-from graphpheno.graph.queries.records import as_frame
+from graphpheno.graph.queries.records import as_frame, as_parameter
 
 ROWS_A_FETCH = 10_000
 ONLY_READS = "Queries only read, unless you pass --write (in Python, write=True)."
@@ -122,6 +122,6 @@ class Bolt:
 
 def _sent(session: neo4j.Session, cypher: str, parameters: Mapping[str, object]) -> neo4j.Result:
     try:
-        return session.run(cypher, dict(parameters))
+        return session.run(cypher, {name: as_parameter(value) for name, value in parameters.items()})
     except (TypeError, ValueError, OverflowError) as error:
         raise GraphError(f"The query cannot be sent: {error}") from error

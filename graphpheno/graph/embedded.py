@@ -143,7 +143,7 @@ class EmbeddedStore:
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
         while True:
             try:
-                return duckdb.connect(self.path, read_only=read_only, config=OFFLINE)
+                return duckdb.connect(f"duckdb:{self.path}", read_only=read_only, config=OFFLINE)  # even if named .csv
             except duckdb.IOException as error:
                 if "lock" not in str(error) or time.monotonic() > deadline:
                     raise

@@ -21,6 +21,8 @@ LEFT_OUT = (schema.DATASET, schema.SOURCE, schema.MODEL, schema.FITTED_BY)  # th
 def export(graph: Graph, out: str | Path) -> None:
     """To GraphML if `out` ends in .graphml, and else to a folder of Parquet files. Only its owner can read it."""
     out = Path(out).expanduser()
+    if out.suffix[1:].isalpha() and out.suffix.lower() not in (".graphml", ".parquet"):
+        raise InputError(f"There is no export to {out.suffix}. Name a folder, for Parquet, or a .graphml file.")
     graph.require_whole()
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise InputError(f"{out} exists. Choose a new name, or delete it first.")

@@ -59,7 +59,7 @@ class Graph:
         is_named = library.is_name(cypher)
         for frame in bolt.stream(text, values, write, warn=not is_named and not write):
             if is_named and frame.empty:
-                arguments.check(values, bolt)
+                arguments.check(text, values, bolt)
             yield frame
 
     def profile(self, cypher: str, parameters: Arguments = None, *, write: bool = False) -> str:
@@ -141,7 +141,7 @@ class Graph:
                 what = f"{kind.label} nodes" if isinstance(kind, Node) else f"{kind.type} relationships"
                 raise GraphError(
                     f"{what} in {self.location} have {foreign}, which graphpheno did not write and would delete "
-                    "with them. Remove that first. For a load or a run, another graph or run name will also do."
+                    "with them. Remove that first."
                 )
 
     @contextmanager

@@ -1,13 +1,14 @@
 """The runs that a graph holds: list them, and drop one."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 import pandas as pd
 
 from graphpheno.errors import InputError, suggest
 from graphpheno.graph import schema
-from graphpheno.graph.graph import Graph
+from graphpheno.graph.graph import Graph, Writer
 from graphpheno.graph.schema import KEY, Kind, Relationship
 from graphpheno.graph.store import Where
 
@@ -36,8 +37,9 @@ def drop_run(graph: Graph, name: str) -> None:
     graph.require_data()
     if write_of(name) not in graph.unfinished() and name not in (names := graph.read(schema.RUN)[KEY].to_pylist()):
         raise InputError(f"{graph.location} has no run {name!r}. {suggest(name, names)}")
-    with graph.writing(write_of(name), parts_of(graph, name)):
+    with replacing(graph, name):
         pass
+    graph.scrub()  # its models held rows of patients
 
 
 def write_of(run: str) -> str:
@@ -45,17 +47,30 @@ def write_of(run: str) -> str:
     return f"run {run}"
 
 
-def parts_of(
-    graph: Graph, run: str, views: Collection[str] = (), outcomes: Collection[str] = ()
-) -> list[tuple[Kind, Where]]:
-    """A run, and the views and outcomes that no other run uses, except those named by their keys."""
+@contextmanager
+def replacing(graph: Graph, run: str, views: Collection[str] = (), outcomes: Collection[str] = ()) -> Iterator[Writer]:
+    """Delete a run, and the views and outcomes that no other run uses, except those named by their keys."""
+    unused, orphaned = _unused(graph, schema.USED, run) - {*views}, _orphaned(graph, run) - {*views}
     parts: list[tuple[Kind, Where]] = [
-        (kind, {"run": run}) for kind in (schema.PHENOTYPE, schema.MODEL, schema.AT_RISK_OF)
+        *((kind, {"run": run}) for kind in (schema.PHENOTYPE, schema.MODEL, schema.AT_RISK_OF)),
+        *((schema.SIMILAR_TO, {"view": view}) for view in unused | orphaned),
+        *((schema.VIEW, {KEY: view}) for view in unused),
+        *((schema.OUTCOME, {KEY: key}) for key in _unused(graph, schema.SCORED, run) - {*outcomes}),
+        (schema.RUN, {KEY: run}),
     ]
-    for view in _unused(graph, schema.USED, run) - {*views}:
-        parts += [(schema.SIMILAR_TO, {"view": view}), (schema.VIEW, {KEY: view})]
-    parts += [(schema.OUTCOME, {KEY: key}) for key in _unused(graph, schema.SCORED, run) - {*outcomes}]
-    return [*parts, (schema.RUN, {KEY: run})]
+    with graph.writing(write_of(run), parts) as writer:
+        for view in orphaned - unused:
+            writer.put(schema.VIEW, view, definition=None, neighbours=0, fingerprint=None)
+        yield writer
+
+
+def _orphaned(graph: Graph, run: str) -> set[str]:
+    """The views whose edges are those of no other run, though one may use the same name."""
+    others = {
+        (row["target"], row["fingerprint"]) for row in graph.read(schema.USED).to_pylist() if row["source"] != run
+    }
+    stored = {(row[KEY], row["fingerprint"]) for row in graph.read(schema.VIEW).to_pylist() if row["fingerprint"]}
+    return {view for view, _ in stored - others}
 
 
 def _unused(graph: Graph, link: Relationship, run: str) -> set[str]:

@@ -57,8 +57,11 @@ class Codes:
         """patients x codes, with each code replaced by those above it, or itself, that are at `level`."""
         if level is None:
             return self.held
-        is_wanted = self.nodes["level"].astype("str").isin(list(map(str, np.atleast_1d(level))))
-        return sparse.csr_array(self.held @ self.lineage.multiply(is_wanted.to_numpy()) > 0)
+        own, levels = self.nodes["level"].astype("str"), list(map(str, np.atleast_1d(level)))
+        counted = self.lineage.multiply(own.isin(levels).to_numpy())
+        if "subcategory" in levels:  # I10 has none, and is a whole code
+            counted += sparse.diags_array((own == "category").to_numpy(np.float32))
+        return sparse.csr_array(self.held @ counted > 0)
 
     def under(self, codes: Sequence[str]) -> np.ndarray:
         """For each code, whether it is one of `codes` or lies beneath one."""

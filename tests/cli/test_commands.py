@@ -37,6 +37,8 @@ def test_run_query_copy_and_the_local_server(jars, study, tmp_path):
     assert command("query", embedded, *question, "--format", "csv").stdout == expected.to_csv(index=False)
     assert command("query", uri, "RETURN [1] AS a, null AS b").stdout == "a    b\n[1]  null\n(1 row)\n"
 
+    assert command("query", uri, "RETURN [1.0 / 0] AS a", "--format", "json").stdout == '[{"a":["Infinity"]}]\n'
+
     mistake = command("query", uri, "MATCH (n RETURN n")
     assert mistake.returncode == 1 and "line 1, column 10" in mistake.stderr and "Traceback" not in mistake.stderr
     assert "outcome_by_phenotype" in command("queries").stdout
@@ -72,6 +74,10 @@ def test_an_error_is_a_line_with_no_traceback(study, tmp_path):
     assert done.returncode == 1
     assert done.stderr.count("\n") == 1 and "line 3" in done.stderr and "duplicate id" in done.stderr
     assert not (tmp_path / "graph.duckdb").exists()
+
+
+def test_a_table_is_not_taken_for_a_graph(study):
+    assert "not a valid DuckDB database" in command("runs", study.with_name("patients.csv")).stderr
 
 
 def test_help_needs_none_of_the_slow_libraries():

@@ -285,6 +285,17 @@ def test_look_ups_use_an_index(known, case):
     assert "IndexSeek" in plan or not parameters.keys() & {"id", "diagnosis", "drug"}
 
 
+def test_a_category_with_no_subcategories_counts_as_one(known):
+    finest, having = {"level": "subcategory"}, known.diagnoses.query("code == 'R55'")["id"]
+    labels = members(known)["phenotype"].loc[lambda labels: labels.index.isin(having)]
+    found = known.graph.query("phenotype_diagnoses", FIT | ALL | finest | {"phenotype": labels.iloc[0], "least": 1})
+    assert found.set_index("code")["patients"]["R55"] == (labels == labels.iloc[0]).sum()
+    assert "R55" in known.graph.query("comorbidity_pairs", ALL | finest | {"least": 1})["other_code"].tolist()
+    near = known.graph.query("similar_patients", finest | {"id": labels.index[0], "view": "diagnoses"})
+    has_it = near["id"].isin(having)
+    assert has_it.any() and has_it.tolist() == ["R55" in codes for codes in near["shared_diagnoses"]]
+
+
 def test_a_runs_settings_can_be_read_back(known):
     values = known.graph.query("how_run_was_made").set_index("name")["value"]
     assert json.loads(values["parameters"])["cohort"]["where"] == "age >= 70"
@@ -297,6 +308,8 @@ def test_a_runs_settings_can_be_read_back(known):
         ("phenotype", {}, "Did you mean 'phenotypes'"),
         ("phenotypes", {"rum": "small"}, "Did you mean 'run'"),
         ("phenotypes", {"run": "smal"}, "Did you mean 'small'"),
+        ("phenotype_flows", FIT, "something to compare with"),
+        ("phenotype_diagnoses", FIT | {"phenotype": 9, "least": 0}, "no phenotype '9'"),
         ("patient_history", {}, "needs the parameter id"),
         ("patient_history", {"id": "sim999"}, "no patient 'sim999'"),
         ("similar_patients", {"id": "sim007"}, "needs the parameter view.*diagnoses, labs"),

@@ -1,5 +1,6 @@
 import socket
 
+import pandas as pd
 import pytest
 
 import graphpheno as gp
@@ -57,6 +58,12 @@ def test_a_misspelt_label_is_pointed_out(uri):
 def test_a_mistake_shows_neo4js_message(uri):
     with gp.open(uri) as graph, pytest.raises(gp.GraphError, match=r"(?s)Invalid input.*line 1, column"):
         graph.query("MATCH (n RETURN n")
+
+
+def test_pandas_dates_and_indexes_are_parameters(uri):
+    given = {"since": pd.Timestamp("2020-07-01"), "ids": pd.Index(["a", "b"])}
+    with gp.open(uri) as graph:
+        assert graph.query("RETURN date('2020-07-01') >= $since AND 'b' IN $ids", given).iloc[0].item() is True
 
 
 def test_whole_numbers_survive_a_null(uri):

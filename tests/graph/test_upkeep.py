@@ -47,6 +47,42 @@ def test_runs_are_listed_and_dropping_one_leaves_the_graph_as_it_was(graph, stud
     assert gp.list_runs(graph).empty and not rows(graph, schema.SIMILAR_TO) and len(graph.patients()) == 200
 
 
+def test_a_run_never_passes_off_the_edges_of_another_as_its_own(uri, study, tmp_path):
+    other, fit = study.with_name("other.toml"), {"run": "small", "view": "labs", "method": "kmeans"}
+    other.write_text(study.read_text().replace("age >= 70", "age >= 80"))
+    with gp.open(uri) as graph:
+        gp.run_study(study, tmp_path, graph=graph)
+        before = contents(graph)
+        gp.run_study(other, tmp_path, graph=graph)
+        with pytest.raises(gp.InputError, match="run the study again"):
+            graph.query("between_phenotypes", fit)
+        gp.drop_run(graph, "other")
+        assert not rows(graph, schema.SIMILAR_TO)
+        with pytest.raises(gp.InputError, match="run the study again"):
+            graph.query("similar_patients", {"id": "sim007", "view": "labs"})
+        gp.run_study(study, tmp_path, graph=graph)
+        assert contents(graph) == before
+
+
+def test_a_dropped_run_leaves_no_byte_in_the_file(embedded, study, tmp_path):
+    secret = base64.b16encode(bytes(range(40, 60)))
+    edit(study, "age >= 70", f"age >= 70 and sex != '{secret.decode()}'")
+    gp.run_study(study, tmp_path, graph=embedded)
+    assert secret in (tmp_path / "embedded.duckdb").read_bytes()
+    gp.drop_run(embedded, "small")
+    assert secret not in (tmp_path / "embedded.duckdb").read_bytes()
+
+
+def test_what_could_mean_other_patients_erases_nobody(embedded):
+    gp.load(embedded, patients=gp.Patients(file=table("id | age \n 1 | 3 \n 2 | 2 \n 3 | 2"), id="id"))
+    patients = embedded.patients()
+    for unclear in (patients.loc[["1"], "age"], patients > 2, pd.DataFrame({"p.age": [3]})):
+        with pytest.raises(gp.InputError):
+            gp.erase(embedded, unclear)
+    gp.erase(embedded, patients["age"] > 2)
+    assert embedded.patients().index.tolist() == ["2", "3"]
+
+
 def test_an_erased_patient_is_nowhere_and_running_again_gives_the_clean_result(graph, embedded, study, tmp_path):
     with study.with_name("diagnoses.csv").open("a") as file:
         file.write("sim007,A20.1\n")
@@ -141,6 +177,8 @@ def test_exports_are_whole_and_other_programs_read_them(graph, study, tmp_path):
     assert sorted(edges, key=repr) == rows(graph, schema.SIMILAR_TO)
     read = igraph.Graph.Read_GraphML(str(tmp_path / "whole.graphml"))
     assert read.ecount() == sum(len(each) for each in tables.values() if "source" in each)
+    with pytest.raises(gp.InputError, match=r"no export to \.csv"):
+        gp.export(graph, tmp_path / "whole.csv")
     for name in ("tables", "whole.graphml"):
         assert (tmp_path / name).stat().st_mode & 0o077 == 0
         with pytest.raises(gp.InputError, match="exists"):

@@ -42,6 +42,7 @@ def test_codes_at_each_level(graph):
         "c": {"I50"},
     }
     assert sets(gp.read_view(cohort, "v", codes="diagnoses", level=["category", "chapter"]))["b"] == {"E10", "IV"}
+    assert sets(gp.read_view(cohort, "v", codes="diagnoses", level="subcategory"))["a"] == {"E11.9", "E11.2", "I10"}
     assert sets(gp.read_view(cohort, "v", codes="drugs", level=4)) == {"a": {"N02BE"}}
     assert sets(gp.read_view(cohort, "v", codes="drugs", level=3)) == {"a": {"N02B"}, "b": {"A10A"}}
     with pytest.raises(gp.InputError, match="Did you mean 'category'"):

@@ -17,6 +17,10 @@ CHOICES = {
     "diagnosis": "MATCH (x:Diagnosis) RETURN x.code",
     "drug": "MATCH (x:Drug) RETURN x.code",
 }
+OWN_EDGES = """MATCH (r:Run)-[used:USED]->(v:View {name: $view})
+WHERE r.name = coalesce($run, r.name) AND v.neighbours > 0
+  AND used.fingerprint = coalesce(v.fingerprint, used.fingerprint)
+RETURN 1"""
 IMPLIED = ("run", "view", "method", "outcome")  # these may be left out if the graph has just one
 LEVELS = {"level": ["subcategory", "category", "block", "chapter"], "drug_level": ["1", "2", "3", "4", "5"]}
 
@@ -25,6 +29,9 @@ def complete(query: Query, given: Mapping[str, object], bolt: Bolt) -> dict[str,
     names = [each.name for each in query.parameters]
     for name in given.keys() - names:
         raise InputError(f"{query.name} has no parameter {name!r}. {suggest(name, names)}")
+    others = [each.name for each in query.parameters if each.same_as]
+    if others and all(given.get(name) is None for name in others):
+        raise InputError(f"{query.name} needs something to compare with: {' or '.join(others)}.")
     values: dict[str, object] = {}
     for each in query.parameters:
         value = given.get(each.name, values[each.same_as] if each.same_as else each.default)
@@ -32,8 +39,17 @@ def complete(query: Query, given: Mapping[str, object], bolt: Bolt) -> dict[str,
     return values
 
 
-def check(values: Mapping[str, object], bolt: Bolt) -> None:
+def check(cypher: str, values: Mapping[str, object], bolt: Bolt) -> None:
     """For when nothing was found: a slip of the pen must not pass for an empty answer."""
+    _check_names(values, bolt)
+    if "SIMILAR_TO" in cypher and not bolt.run(OWN_EDGES, view=values["view"], run=values.get("run")):
+        raise InputError(
+            f"The graph lacks the similarity edges of {values['view']!r}. A fused view has none. "
+            "If a later run replaced them, run the study again."
+        )
+
+
+def _check_names(values: Mapping[str, object], bolt: Bolt) -> None:
     for name, value in values.items():
         kind = kind_of(name)
         if kind == "id" and not bolt.run("MATCH (p:Patient {id: $id}) RETURN 1", id=value):
@@ -47,7 +63,7 @@ def _implied(query: Query, parameter: Parameter, values: Mapping[str, object], b
     choices = _choices(name, name, values, bolt) if name in IMPLIED else []
     if len(choices) == 1:
         return choices[0]
-    check(values, bolt)
+    _check_names(values, bolt)
     hint = suggest("", choices) if name in IMPLIED else ""
     raise InputError(f"{query.name} needs the parameter {name}: {parameter.meaning}. {hint}".strip())
 

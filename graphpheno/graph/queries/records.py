@@ -1,6 +1,7 @@
-"""The driver's records as DataFrames of plain Python values."""
+"""Between the driver's values and a Python user's: records as DataFrames, and parameters."""
 
 from collections.abc import Iterable, Sequence
+from datetime import time
 
 import pandas as pd
 from neo4j.graph import Node, Path, Relationship
@@ -24,6 +25,15 @@ def joined(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
         return pd.concat([first, *others], ignore_index=True) if others else first
     whole = pd.concat([frame.astype(object) for frame in (first, *others)], ignore_index=True)
     return pd.DataFrame({name: _column(values.where(values.notna(), None).tolist()) for name, values in whole.items()})
+
+
+def as_parameter(value: object) -> object:
+    """pandas holds a date as a time, which in Cypher never equals, precedes or follows a date."""
+    if isinstance(value, pd.Timestamp) and value.tz is None and value.time() == time():
+        return value.date()
+    if isinstance(value, list | tuple | set | pd.Index | pd.Series):
+        return list(map(as_parameter, value))
+    return {name: as_parameter(item) for name, item in value.items()} if isinstance(value, dict) else value
 
 
 def _column(values: Sequence) -> pd.Series:

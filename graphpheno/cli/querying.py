@@ -28,7 +28,7 @@ def query(
 ) -> None:
     """Answer Cypher, or a named query, about a graph."""
     parameters = parse_parameters(param or [], as_text=library.is_name(cypher))
-    if cypher.endswith((".cypher", ".cql")):
+    if cypher.lower().endswith((".cypher", ".cql")):
         cypher = library.read_cypher(Path(cypher))
     with graphpheno.open(graph) as chosen:
         if profile:

@@ -45,9 +45,9 @@ def test_run_query_copy_and_the_local_server(jars, study, tmp_path):
     named = command("query", uri, "highest_risks", "--param", "limit=3", "--format", "json")
     risks = pd.read_csv(tmp_path / "private/risks.csv").sort_values(["probability", "id"], ascending=[False, True])
     assert [row["id"] for row in json.loads(named.stdout)] == risks["id"][:3].tolist()
-    (tmp_path / "many.cypher").write_text("UNWIND range(1, 20001) AS n RETURN n")
+    (tmp_path / "many.CYPHER").write_text("UNWIND range(1, 20001) AS n RETURN n")
     for format, read in {"csv": pd.read_csv, "json": pd.read_json}.items():
-        printed = command("query", uri, tmp_path / "many.cypher", "--format", format).stdout
+        printed = command("query", uri, tmp_path / "many.CYPHER", "--format", format).stdout
         assert read(io.StringIO(printed))["n"].tolist() == list(range(1, 20_002))
 
     assert uri in command("neo4j", "status").stdout

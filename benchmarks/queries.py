@@ -13,8 +13,9 @@ OUTCOME = """
 outcomes = { died = { column = "died", exclude_codes = ["V66.7", "427.5"] } }
 prediction = { baseline = ["age_years", "sex"], repeats = 1, forest = { trees = [10] } }
 """
-VALUES = {"diagnosis": "250", "later_diagnosis": "428", "phenotype": "1", "text": "heart"}
+VALUES = {"diagnosis": "250", "later_diagnosis": "428", "phenotype": "1", "text": "heart", "other_view": "diagnoses"}
 NO_DATA = {"patients_on_drug", "diagnosis_then_drug", "phenotype_drugs", "coprescription_pairs", "feeding_timeline"}
+NO_DATA |= {"pattern_associations"}
 
 
 def report():

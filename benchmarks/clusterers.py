@@ -4,6 +4,8 @@ import warnings
 from functools import partial
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import graphpheno as gp
@@ -12,7 +14,8 @@ from benchmarks.inputs import code_sets, measurements
 from graphpheno.clustering.tabular.centres import means, squared_distances
 from graphpheno.clustering.tabular.mixture import likeliest
 from graphpheno.clustering.tabular.variational import Variational
-from graphpheno.similarity import dense
+from graphpheno.similarity import as_matrix, dense
+from graphpheno.simulate import preterm
 
 CLASSES, COMPONENTS, STEPS = 8, 60, 50
 
@@ -70,6 +73,27 @@ def scikit_learn_ward(points):
     return AgglomerativeClustering(CLASSES).fit_predict(points)
 
 
+def our_sweep(sets):
+    return gp.KMeans(k=(2, 20), starts=50, score="silhouette").fit(sets).sweep_["silhouette"].mean()
+
+
+def scikit_learn_sweep(rows):
+    """On both cores, which is quicker than its own threads."""
+    from joblib import Parallel, delayed
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import silhouette_score
+
+    def scored(k, start):
+        return silhouette_score(rows, KMeans(k, n_init=1, random_state=start).fit_predict(rows))
+
+    return np.mean(Parallel(-1)(delayed(scored)(k, start) for k in range(2, 21) for start in range(50)))
+
+
+def preterm_sets(size=2000):
+    rows = preterm(size)["diagnoses"]
+    return as_matrix(sparse.csr_array(pd.crosstab(rows["infant"], rows["icd10"]).to_numpy()))
+
+
 def within_squares(points, labels):
     return ((points - means(points, np.ones(len(points)), labels, CLASSES)[labels]) ** 2).sum() / len(points)
 
@@ -83,6 +107,18 @@ JOBS = {
         [Contender("graphpheno", our_mixture), Contender("scikit-learn", scikit_learn_mixture)],
         "ARI with ours",
         lambda points, labels: adjusted_rand_score(our_mixture(points), labels),
+    ),
+    "sweep": Job(
+        "k-means for k = 2 to 20, 50 starts each, with every silhouette",
+        {"simulated 2,000 x 437": preterm_sets},
+        partial(preterm_sets, 100),
+        [
+            Contender("graphpheno", our_sweep),
+            Contender("scikit-learn, sparse", scikit_learn_sweep),
+            Contender("scikit-learn, dense", scikit_learn_sweep, dense),
+        ],
+        "Mean silhouette",
+        lambda _, silhouette: silhouette,
     ),
     "lca": Job(
         f"{CLASSES} latent classes, 5 starts",

@@ -1,6 +1,15 @@
 """Reproducible patient phenotypes, kept in a graph that analysts query in Cypher."""
 
 lazy from graphpheno.analyses import Assignment, Comparison, Outcome, Run, assign, compare, read_outcome, save_run
+lazy from graphpheno.analyses.findings import (
+    associate,
+    describe_ages,
+    describe_codes,
+    describe_feeding,
+    group_by_admission,
+    reproduce,
+    vary,
+)
 lazy from graphpheno.browser.server import Browser
 lazy from graphpheno.clustering import Dbscan, Dpgmm, Fused, KMeans, KModes, Lca, Leiden, Louvain, SnnLouvain, Ward
 lazy from graphpheno.errors import GraphError, GraphphenoError, InputError
@@ -48,13 +57,18 @@ __all__ = [
     "Ward",
     "assign",
     "assign_study",
+    "associate",
     "compare",
     "copy",
+    "describe_ages",
+    "describe_codes",
+    "describe_feeding",
     "drop_run",
     "erase",
     "export",
     "find_phenotypes",
     "fuse",
+    "group_by_admission",
     "judge_view",
     "list_runs",
     "load",
@@ -63,9 +77,11 @@ __all__ = [
     "queries",
     "read_outcome",
     "read_view",
+    "reproduce",
     "run_study",
     "save_run",
     "select",
     "summary",
+    "vary",
     "write_results",
 ]

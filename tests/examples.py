@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+import graphpheno as gp
 from graphpheno.graph import schema
 from graphpheno.graph.bolt import Bolt
 from graphpheno.simulate import inpatients
+from graphpheno.simulate.infants import NUTRIENTS
 
 STUDY = """
 [patients]
@@ -54,6 +56,13 @@ def write_study(folder, size=200, seed=0):
         rows.to_csv(folder / f"{name}.csv", index=False)
     (folder / "small.toml").write_text(STUDY)
     return folder / "small.toml"
+
+
+def fed(graph, tables):
+    """The cohort of some simulated infants."""
+    nutrition = gp.Nutrition(file=tables["daily"], patient="infant", day="day", nutrients=NUTRIENTS)
+    gp.load(graph, patients=gp.Patients(file=tables["patients"], id="infant"), nutrition=nutrition)
+    return gp.select(graph)
 
 
 def emptied(server):

@@ -19,6 +19,12 @@ def test_the_python_page(tmp_path, monkeypatch):
     assert "died_12m,louvain" in Path("results/shareable/auc.csv").read_text()
 
 
+def test_the_page_of_analyses(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(examples("analyses.md", "python")), names := {})
+    assert names["links"].estimates["estimate"].count()
+
+
 def test_the_study_file_and_the_queries_on_its_graph(uri, tmp_path):
     study = write_demo("inpatients", tmp_path)
     study.write_text(examples("study-file.md", "toml")[0])

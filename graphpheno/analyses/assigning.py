@@ -75,11 +75,11 @@ def assign(
     nutrition: Nutrition | None = None,
 ) -> Assignment:
     """The tables are given as to `load`, and need no outcomes. The graph does not change."""
-    parameters, models = _parameters(graph, run), Models.read(graph, run)
+    parameters, models = _parameters(graph, run), Models.read(graph, run).of_patients()
     names = graph.read(schema.PHENOTYPE, ["view", "method", "phenotype", "name"], run=run).to_pandas()
     named = set(zip(names["view"], names["method"], strict=True))
     if not (own := [fit for fit in models.methods if fit in named]):
-        raise InputError(f"The run {run!r} found no phenotypes, so there are none to assign.")
+        raise InputError(f"The run {run!r} found no phenotypes of patients, so there are none to assign.")
     settings = CohortSettings(**parameters["cohort"])
     columns = [name for view in models.views.values() for name in view.definition.get("columns", ())]
     like = [each for each in graph.patient_columns() if settings.is_needed(each.name, [*columns, settings.where or ""])]

@@ -12,17 +12,18 @@ from graphpheno.errors import InputError
 from graphpheno.outcomes.giveaways import giveaways
 from graphpheno.outcomes.target import Target
 from graphpheno.phenotypes import Phenotyping, try_phenotypes
-from graphpheno.views import View, fuse, reread
+from graphpheno.views import Cohort, View, fuse, reread
 
 
 def check_view(outcome: Outcome, view: View) -> None:
     name, settings = outcome.name, outcome.settings
+    if view.onsets:
+        raise InputError(f"The rows of {view.name!r} are diagnoses, which have no outcomes.")
     if not view.cohort.ids.equals(outcome.cohort.ids):
         raise InputError(f"The view {view.name!r} and the outcome {name!r} are of different cohorts.")
-    own = set().union(*map(outcome.cohort.population.made_from, settings.columns))
-    for column in view.definition.get("columns", ()):
-        if shared := own & view.cohort.population.made_from(column):
-            raise InputError(f"{min(shared)!r} defines the outcome {name!r}, so {view.name!r} cannot have {column!r}.")
+    check_columns(
+        outcome.cohort, name, settings.columns, repr(view.name), view.definition.get("columns", ()), view.cohort
+    )
     if "nutrition" in view.definition:
         # Death shortens a stay, so feeding over a span that not everyone lived through encodes death.
         if "days" not in view.definition:
@@ -34,6 +35,16 @@ def check_view(outcome: Outcome, view: View) -> None:
                 f"The outcome {name!r} needs a `landmark` at the end of the days of the view {view.name!r}, in the "
                 f"unit of {settings.time!r}. Only patients still at risk then are scored."
             )
+
+
+def check_columns(
+    cohort: Cohort, outcome: str, own: Sequence[str], user: str, used: Sequence[str], used_in: Cohort | None = None
+) -> None:
+    """Refuse `used` columns that share a source with the outcome's `own`."""
+    sources = set().union(*map(cohort.population.made_from, own))
+    for column in used:
+        if shared := sources & (used_in or cohort).population.made_from(column):
+            raise InputError(f"{min(shared)!r} defines the outcome {outcome!r}, so {user} cannot have {column!r}.")
 
 
 def _is_early(outcome: Outcome, view: View, landmark: float) -> bool:

@@ -38,6 +38,11 @@ class Models:
         models.views.update({view.name: FrozenView.of(view) for view in all_views(fitted)})
         return models
 
+    def of_patients(self) -> Models:
+        """Without the views whose rows are diagnoses."""
+        views = {name: view for name, view in self.views.items() if "ages_of" not in view.definition}
+        return Models(views, {fit: method for fit, method in self.methods.items() if fit[0] in views}, self.forests)
+
     def write(self, writer: Writer, run: str) -> None:
         def put(kind: str, name: str, parameters: dict[str, Any], arrays: dict[str, Any], **more: object) -> None:
             more |= {"parameters": json.dumps(parameters, default=lambda value: value.tolist()), "arrays": pack(arrays)}

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from graphpheno.analyses.compare import AUC_COLUMNS, Comparison
+from graphpheno.analyses.findings import Finding
 from graphpheno.analyses.scoring import LEAST_TO_RANK
 from graphpheno.clustering.checks.structure import Verdict
+from graphpheno.clustering.tabular.kmeans import SWEEP
 from graphpheno.errors import InputError
 from graphpheno.loading import Audit
 from graphpheno.phenotypes import Phenotyping
@@ -28,15 +30,22 @@ class Run:
     title: str = ""
     seed: int = 0
     audit: Audit = field(default_factory=Audit)
+    findings: Sequence[Finding] = ()
 
     def __post_init__(self) -> None:
         for what, names in {
             "view": [view.name for view in self.views],
             "method": [f"{each.method} on {each.view.name}" for each in self.phenotypings],
+            "analysis": [
+                f"{each.name} of {each.phenotyping.method} on {each.phenotyping.view.name}" for each in self.findings
+            ],
             "outcome": [each.outcome.name for each in self.comparisons],
         }.items():
             if again := [name for name in names if names.count(name) > 1]:
                 raise InputError(f"The run has the {what} {again[0]!r} twice. Give one another name or `label`.")
+
+        if not {each.phenotyping.estimator for each in self.findings} <= {each.estimator for each in self.phenotypings}:
+            raise InputError("A finding is of phenotypes that the run does not have. Add those to it.")
 
     def __repr__(self) -> str:
         return f"Run({self.name!r}: {len(self.phenotypings)} phenotypings, {len(self.comparisons)} outcomes)"
@@ -72,10 +81,24 @@ class Run:
         return self._by_method([each.curve.to_frame() for each in self.phenotypings], ["view", "method", "at", "value"])
 
     @property
+    def sweep(self) -> pd.DataFrame:
+        """Every start of k-means, beside the mean and quartiles of its k's silhouettes."""
+        table = self._by_method([each.sweep for each in self.phenotypings], ["view", "method", *SWEEP])
+        own = table["silhouette"].astype(float).groupby([table["view"], table["method"], table["k"]])
+        quartiles = {
+            f"{name}_quartile": own.transform("quantile", at) for name, at in (("lower", 0.25), ("upper", 0.75))
+        }
+        return table.assign(mean_silhouette=own.transform("mean"), **quartiles).round(6)
+
+    @property
     def cohort_table(self) -> pd.DataFrame:
         """Each view's numbers and commonest codes, over the patients who have the view."""
         everyone = np.zeros(len(self.cohort.ids), dtype=int)
-        tables = [overview(describe(view, everyone)).assign(view=view.name) for view in self.views if not view.fused]
+        tables = [
+            overview(describe(view, everyone)).assign(view=view.name)
+            for view in self.views
+            if not view.fused and not view.onsets
+        ]
         return _stacked(tables, ["view", *COLUMNS[:-2]])
 
     @property
@@ -108,6 +131,20 @@ class Run:
             return pd.DataFrame(columns=["outcome"])
         stacked = pd.concat(tables, names=["outcome"])
         return stacked.reset_index([name for name in stacked.index.names if name]).reset_index(drop=True)
+
+    def by_finding(self, analysis: str, table: str) -> pd.DataFrame | None:
+        """One table of an analysis, such as "timelines" of "feeding", for all views and methods that have it."""
+        own = {
+            (each.phenotyping.view.name, each.phenotyping.method): each
+            for each in self.findings
+            if each.name == analysis
+        }
+        tables = {fit: getattr(each, table) for fit, each in own.items()}
+        return (
+            pd.concat(tables, names=["view", "method"]).reset_index(["view", "method"]).reset_index(drop=True)
+            if own
+            else None
+        )
 
     def _by_method(self, tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
         pairs = zip(tables, self.phenotypings, strict=True)

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from graphpheno.analyses.compare import Comparison
+from graphpheno.analyses.findings import Associations, Finding
 from graphpheno.analyses.models import Models
 from graphpheno.analyses.run import Run
 from graphpheno.errors import GraphError
@@ -65,6 +66,8 @@ def save_run(graph: Graph, run: Run) -> None:
         for phenotyping in run.phenotypings:
             if not phenotyping.failure:
                 _save_phenotyping(writer, run.name, phenotyping)
+        for finding in run.findings:
+            _save_finding(writer, run.name, finding)
         for comparison, content in outcomes.items():
             _save_comparison(writer, run.name, comparison, content, stored.get(_outcome_key(comparison)))
         models.write(writer, run.name)
@@ -87,7 +90,7 @@ def _parameters(run: Run) -> dict[str, object]:
 def _edges_of(run: Run, view: View) -> tuple[int, str]:
     """How many SIMILAR_TO edges each patient gets, and a fingerprint of them all."""
     wishes = [each.estimator.get_params().get("neighbours") for each in run.phenotypings if view in each.view.parts]
-    neighbours = next(filter(None, wishes), NEIGHBOURS) if len(view.features) else 0
+    neighbours = next(filter(None, wishes), NEIGHBOURS) if len(view.features) and not view.onsets else 0
     return neighbours, fingerprint(view.fingerprint, neighbours)
 
 
@@ -112,11 +115,15 @@ def _save_view(writer: Writer, run: Run, view: View, neighbours: int, content: s
 
 def _save_phenotyping(writer: Writer, run: str, phenotyping: Phenotyping) -> None:
     members, fit = phenotyping.members, {"run": run, "view": phenotyping.view.name, "method": phenotyping.method}
-    keys = {label: key_of(*fit.values(), label) for label in phenotyping.phenotypes.index}
+    keys, onsets = _keys(run, phenotyping), phenotyping.view.onsets
     writer.write(schema.PHENOTYPE, phenotyping.phenotypes.reset_index().assign(**fit, **{KEY: list(keys.values())}))
     writer.write(schema.FOUND_BY, pd.DataFrame({"source": list(keys.values()), "target": run}))
-    links = {"source": members.index, "target": members["phenotype"].map(keys), "confidence": members["confidence"]}
-    writer.write(schema.MEMBER_OF, pd.DataFrame(links))
+    links = {
+        "source": onsets.diagnoses["key"] if onsets else members.index,
+        "target": members["phenotype"].map(keys),
+        "confidence": members["confidence"],
+    }
+    writer.write(schema.DIAGNOSIS_MEMBER_OF if onsets else schema.MEMBER_OF, pd.DataFrame(links))
     for part in phenotyping.view.parts:
         if table := part.definition.get("codes"):
             top = distinctive(phenotyping.described[phenotyping.described["part"] == part.name])
@@ -127,6 +134,21 @@ def _save_phenotyping(writer: Writer, run: str, phenotyping: Phenotyping) -> Non
                 "lift": top["lift"],
             }
             writer.write(schema.ENRICHED_FOR[table], pd.DataFrame(links))
+
+
+def _save_finding(writer: Writer, run: str, finding: Finding) -> None:
+    keys, notes = _keys(run, finding.phenotyping), finding.notes()
+    writer.write(schema.PHENOTYPE, notes.assign(**{KEY: notes.index.map(keys)}))
+    if isinstance(finding, Associations):
+        rows = finding.estimates.dropna(subset="estimate")
+        ends = {"source": rows["phenotype"].map(keys), "target": rows["reference"].map(keys)}
+        writer.write(schema.COMPARED_WITH, rows[list(schema.COMPARED_WITH.properties)].assign(**ends))
+
+
+def _keys(run: str, phenotyping: Phenotyping) -> dict[str, str]:
+    return {
+        label: key_of(run, phenotyping.view.name, phenotyping.method, label) for label in phenotyping.phenotypes.index
+    }
 
 
 def _save_comparison(writer: Writer, run: str, comparison: Comparison, content: str, stored: str | None) -> None:

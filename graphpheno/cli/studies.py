@@ -18,11 +18,14 @@ RunGraph = Annotated[str | None, Option(help=f"{GRAPH} By default, a file in the
 
 @app.command()
 def demo(
-    name: Annotated[str, Argument(help="The cohort to simulate.")] = "inpatients",
-    out: Annotated[Path, Option(help="The folder for its files and results.")] = Path("graphpheno-demo"),
+    name: Annotated[
+        str, Argument(help="The cohort to simulate: inpatients, nutrition, ages or profiles.")
+    ] = "inpatients",
+    out: Annotated[Path | None, Option(help="The folder for its files and results: graphpheno-demo[-NAME].")] = None,
     graph: RunGraph = None,
 ) -> None:
     """Simulate a cohort and run its study."""
+    out = out or Path("graphpheno-demo" if name == "inpatients" else f"graphpheno-demo-{name}")
     study = write_demo(name, out / "simulated")
     run(study, out, graph)
     print(f"Study:   {study}")

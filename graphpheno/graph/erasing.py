@@ -28,18 +28,24 @@ def erase(graph: Graph, ids: Iterable[object]) -> list[str]:
     if not (keys := gone.tolist()):
         return []
     theirs = graph.read(schema.MEMBER_OF, ["target"], source=keys)["target"].unique().to_pylist()
+    events = {table: _of_others(graph, has, gone) for table, (has, _) in schema.CODED.items()}
+    unheld = {is_a.target: _unheld(graph, is_a, events[table]) for table, (_, is_a) in schema.CODED.items()}
+    by_age = graph.read(schema.DIAGNOSIS_MEMBER_OF, ["target"])["target"].unique().to_pylist()  # any may count them
     runs = sorted(
-        {*graph.read(schema.PHENOTYPE, ["run"], **{KEY: theirs})["run"].to_pylist()}
+        {*graph.read(schema.PHENOTYPE, ["run"], **{KEY: theirs + by_age})["run"].to_pylist()}
         | {*graph.read(schema.AT_RISK_OF, ["run"], source=keys)["run"].to_pylist()}
     )
-    sizes = _of_others(graph, schema.MEMBER_OF, gone, target=theirs).value_counts().reindex(theirs, fill_value=0)
-    events = {table: _of_others(graph, has, gone) for table, (has, _) in schema.CODED.items()}
+    staying = [
+        _of_others(graph, schema.MEMBER_OF, keys, target=theirs),
+        _of_others(graph, schema.DIAGNOSIS_MEMBER_OF, unheld[schema.DIAGNOSIS], target=by_age),
+    ]
+    sizes = pd.concat(staying).value_counts().reindex(theirs + by_age, fill_value=0)
     # The patients go last, so that an erasure that is stopped can be run again.
     selections: list[tuple[Kind, Where]] = [
         (schema.MODEL, {"run": runs, "kind": ["view", "forest"]}),  # they hold rows of patients
         *((link, {"source": theirs}) for link in schema.ENRICHED_FOR.values()),
         (schema.PHENOTYPE, {KEY: sizes.index[sizes == 0].tolist()}),
-        *((is_a.target, {KEY: _unheld(graph, is_a, events[table])}) for table, (_, is_a) in schema.CODED.items()),
+        *((kind, {KEY: codes}) for kind, codes in unheld.items()),
         (schema.PATIENT, {KEY: keys}),
     ]
     graph.check_deletable(selections)
@@ -50,6 +56,7 @@ def erase(graph: Graph, ids: Iterable[object]) -> list[str]:
             writer.write(schema.PHENOTYPE, sizes.rename_axis(KEY).reset_index(name="size"))
             for table in graph.read(schema.SOURCE)[KEY].to_pylist():  # no file has this content any more
                 writer.put(schema.SOURCE, table, rows=rows[table], fingerprint=uuid.uuid4().hex[:16])
+            _blank(writer, schema.PHENOTYPE, pa.chunked_array([theirs], pa.string()), "combinations")
             _blank(writer, schema.MODEL, graph.read(schema.MODEL, [KEY], run=runs)[KEY], "arrays")
             _blank(writer, schema.VIEW, graph.read(schema.USED, source=runs)["target"], "fingerprint")
             _blank(writer, schema.OUTCOME, graph.read(schema.OBSERVED, source=keys)["target"], "fingerprint")
@@ -65,7 +72,7 @@ def _check_whole_persons(gone: pd.Index, persons: pd.Series) -> None:
         raise InputError(f"The same person has other stays. Name those too: {' '.join(left)}")
 
 
-def _of_others(graph: Graph, link: Relationship, gone: pd.Index, **where: list[str]) -> pd.Series:
+def _of_others(graph: Graph, link: Relationship, gone: Iterable[str], **where: list[str]) -> pd.Series:
     """The targets of the relationships that stay."""
     links = graph.read(link, ["source", "target"], **where).to_pandas()
     return links.loc[~links["source"].isin(gone), "target"]

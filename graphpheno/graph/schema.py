@@ -78,13 +78,19 @@ RUN = Node(
 VIEW = Node("View", {"name": TEXT, "definition": JSON, "neighbours": WHOLE, "fingerprint": TEXT})
 OUTCOME = Node("Outcome", {"name": TEXT, "definition": JSON, "fingerprint": TEXT})
 _FIT = {"name": TEXT, "run": TEXT, "view": TEXT, "method": TEXT}
-PHENOTYPE = Node("Phenotype", {**_FIT, "phenotype": TEXT, "size": WHOLE, "stability": NUMBER})
+_NOTES = {"admission_group": WHOLE, "single_site": FLAG, "combinations": TEXT, "retained": NUMBER}
+PHENOTYPE = Node("Phenotype", {**_FIT, "phenotype": TEXT, "size": WHOLE, "stability": NUMBER, **_NOTES})
 MODEL = Node(
     "Model", {**_FIT, "kind": TEXT, "position": WHOLE, "parameters": JSON, "arrays": TEXT, "modularity": NUMBER}
 )
 SIMILAR_TO = Relationship(PATIENT, "SIMILAR_TO", PATIENT, {"view": TEXT, "score": NUMBER}, marked_by="view")
 OBSERVED = Relationship(PATIENT, "OBSERVED", OUTCOME, {"event": FLAG, "time": NUMBER})
 MEMBER_OF = Relationship(PATIENT, "MEMBER_OF", PHENOTYPE, {"confidence": NUMBER})
+DIAGNOSIS_MEMBER_OF = Relationship(DIAGNOSIS, "MEMBER_OF", PHENOTYPE, {"confidence": NUMBER})
+_EFFECT = {"estimate": NUMBER, "low": NUMBER, "high": NUMBER, "p_corrected": NUMBER, "e_value": NUMBER, "n": WHOLE}
+COMPARED_WITH = Relationship(
+    PHENOTYPE, "COMPARED_WITH", PHENOTYPE, {"outcome": TEXT, "model": TEXT, "measure": TEXT, **_EFFECT}
+)
 ENRICHED_FOR_DIAGNOSIS = Relationship(PHENOTYPE, "ENRICHED_FOR", DIAGNOSIS, {"prevalence": NUMBER, "lift": NUMBER})
 ENRICHED_FOR_DRUG = Relationship(PHENOTYPE, "ENRICHED_FOR", DRUG, {"prevalence": NUMBER, "lift": NUMBER})
 ENRICHED_FOR = {"diagnoses": ENRICHED_FOR_DIAGNOSIS, "drugs": ENRICHED_FOR_DRUG}

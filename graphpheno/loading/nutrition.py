@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from graphpheno.errors import InputError
 from graphpheno.loading.audit import Audit
 from graphpheno.loading.casting import cast, infer_kind
 from graphpheno.loading.patients import known_patients
@@ -21,26 +21,48 @@ class DailyNutrition:
 
 def read_nutrition(source: Nutrition, table: TextTable, ids: pd.Index, audit: Audit) -> DailyNutrition:
     patients = known_patients(table, source.patient, ids, "nutrition", audit)
-    day_cells, nutrients = table.column(source.day), table.matching(source.nutrients)
-    if not nutrients:
-        raise InputError("[nutrition] needs at least one column in `nutrients`.")
-    days = cast(day_cells, "number", table).astype("float64")
-    if (is_odd := (days.mod(1) > 0) | (days.abs() > 1e9)).any():
-        table.refuse(day_cells[is_odd], "is not a whole number of days.")
-    amounts = pd.DataFrame({name: _amounts(table.column(name), table) for name in nutrients}).loc[patients.index]
-    is_complete = amounts.notna().all(axis=1) & days[patients.index].notna()
-    audit.put_aside("nutrition", day_cells[patients.index][~is_complete], "day or nutrient missing")
+    when = table.column(source.day or source.date or "")
+    rows = pd.DataFrame({"source": patients, "day": _days(when, patients, table, is_date=not source.day)})
+    if source.nutrient:
+        names = cast(table.column(source.nutrient), "category", table)[rows.index]
+        amounts = (
+            _amounts(table.column(source.amount), table)[rows.index] if source.amount else pd.Series(1.0, rows.index)
+        )
+        values = amounts.mask(names.isna()).to_frame()
+    else:
+        columns = table.matching(source.nutrients)
+        values = pd.DataFrame({name: _amounts(table.column(name), table)[rows.index] for name in columns})
+    is_complete = values.notna().all(axis=1) & rows["day"].notna()
+    if source.nutrient and not is_complete.all():  # or the gap would read as "not given" on that day
+        is_complete &= is_complete.groupby([rows["source"], rows["day"]], dropna=False).transform("all")
+    audit.put_aside("nutrition", when[rows.index][~is_complete], "day or nutrient missing")
 
-    lines = patients.index[is_complete]
-    of_day = [pd.Categorical.from_codes(patients[lines], ids), days[lines].astype("int64")]
-    grouped = amounts.loc[lines].groupby(of_day, observed=True)
-    # Rows of one day are united: amounts add up, and a flag is set if any row sets it.
-    daily = grouped.agg({name: "max" if amounts[name].dropna().isin((0, 1)).all() else "sum" for name in nutrients})
-    daily = daily.rename_axis(["source", "day"])
-    audit.count("nutrition", "further rows of the same day united", len(lines) - len(daily))
-    audit.count("nutrition", "days loaded", len(daily))
-    given = daily.rename_axis(columns="target").stack().rename("amount")
-    return DailyNutrition(daily.index.to_frame(index=False), given[given > 0].reset_index(), nutrients)
+    rows, values = rows[is_complete].astype("int64"), values[is_complete]
+    day_of = rows.groupby(["source", "day"]).ngroup().to_numpy()
+    days = rows.iloc[np.unique(day_of, return_index=True)[1]].reset_index(drop=True)
+    days["source"] = pd.Categorical.from_codes(days["source"], ids)
+    if source.nutrient:
+        groups = values.groupby(names[is_complete]).indices
+        entries = {str(name): (day_of[own], values.to_numpy()[own, 0]) for name, own in groups.items()}
+    else:
+        entries = {str(name): (day_of, amounts.to_numpy()) for name, amounts in values.items()}
+    repeats = max((len(own) - len(pd.unique(own)) for own, _ in entries.values()), default=0)
+    audit.count("nutrition", "further rows of the same day united", repeats)
+    audit.count("nutrition", "days loaded", len(days))
+    audit.count("nutrition", "of them before day 0, kept", (days["day"] < 0).sum())
+    return DailyNutrition(days, _given(days, entries), list(entries))
+
+
+def _days(cells: pd.Series, patients: pd.Series, table: TextTable, is_date: bool) -> pd.Series:
+    if is_date:
+        dates = cast(cells, "date", table)[patients.index]
+        return (dates - dates.groupby(patients).transform("min")).dt.days
+    if infer_kind(cells) == "date":
+        table.refuse(cells, "is a date. In [nutrition], name this column as `date`, not as `day`.")
+    days = cast(cells, "number", table).astype("float64")
+    if (is_odd := (days.mod(1) > 0) | (days.abs() > 1e9)).any():
+        table.refuse(cells[is_odd], "is not a whole number of days.")
+    return days[patients.index]
 
 
 def _amounts(cells: pd.Series, table: TextTable) -> pd.Series:
@@ -48,3 +70,15 @@ def _amounts(cells: pd.Series, table: TextTable) -> pd.Series:
     if (amounts < 0).any():
         table.refuse(cells[amounts < 0], "is a negative amount.")
     return amounts
+
+
+def _given(days: pd.DataFrame, entries: dict[str, tuple[np.ndarray, np.ndarray]]) -> pd.DataFrame:
+    """Rows of one day are united: amounts add up, and a flag is set if any row sets it."""
+    parts = [pd.DataFrame({"row": np.empty(0, int), "target": np.empty(0, int), "amount": np.empty(0)})]
+    for position, (day_of, amounts) in enumerate(entries.values()):
+        order = np.argsort(amounts, kind="stable")  # a sum must not depend on the order of rows
+        totals = np.bincount(day_of[order], amounts[order]).clip(max=1 if np.isin(amounts, (0, 1)).all() else np.inf)
+        parts.append(pd.DataFrame({"row": np.flatnonzero(totals), "target": position, "amount": totals[totals > 0]}))
+    given = pd.concat(parts).sort_values("row", kind="stable")
+    names = pd.Categorical.from_codes(given["target"], pd.Index(list(entries), dtype="str"))
+    return days.iloc[given["row"]].reset_index(drop=True).assign(target=names, amount=given["amount"].to_numpy())

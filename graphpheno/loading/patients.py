@@ -30,7 +30,7 @@ def read_patients(
         raise InputError(f"{table.label} has a header and no patients.")
     cells = table.cells.drop(columns=[ids.name, *event_columns])
     audit.count("patients", "rows", len(ids))
-    if not ids.is_unique:
+    if not ids.is_unique and not source.episodes:
         repeats = cells.assign(**{str(ids.name): ids}).duplicated() & bool(event_columns)
         ids, cells = ids[~repeats], cells[~repeats]
         _refuse_duplicates(ids, table)
@@ -51,7 +51,11 @@ def read_patients(
         audit.count(
             "patients", f"bounds such as <5 in {name}, read as the bound", cells[name].str.contains(BOUND).sum()
         )
-    return pd.DataFrame(columns, index=ids.index).set_axis(pd.Index(ids, name="id")).sort_index()
+    frame = pd.DataFrame(columns, index=ids.index)
+    if source.episodes:
+        audit.count("patients", "further episodes of the same patients", ids.duplicated().sum())
+        return _last_values(frame, ids, table.column(source.episodes), table)
+    return frame.set_axis(pd.Index(ids, name="id")).sort_index()
 
 
 def stored_columns(patients: pd.DataFrame) -> list[Column]:
@@ -86,10 +90,22 @@ def known_patients(table: TextTable, column: str, ids: pd.Index, kind: str, audi
     return positions[positions >= 0]
 
 
+def _last_values(episodes: pd.DataFrame, ids: pd.Series, cells: pd.Series, table: TextTable) -> pd.DataFrame:
+    """For each patient and column, the last value that is not missing."""
+    order = episodes.get(cells.name, ids)
+    if order.dtype.kind == "O":
+        table.refuse(cells, "cannot order episodes. Name a column of numbers or dates as `episodes`.")
+    is_unclear = ids.duplicated(keep=False) & (order.isna() | pd.concat([ids, order], axis=1).duplicated())
+    if is_unclear.any():
+        table.refuse(cells[is_unclear], "does not tell which of this patient's episodes is the later.")
+    return episodes.loc[order.sort_values().index].groupby(ids.rename("id")).last()
+
+
 def _refuse_duplicates(ids: pd.Series, table: TextTable) -> None:
     if len(again := ids[ids.duplicated()]):
         first = ids.index[ids == again.iloc[0]][0]
-        table.refuse(again, f"is a duplicate id, also on {table.unit} {first}. Keep one row for each patient.")
+        way_out = "Keep one row for each patient, or name the column that orders them as `episodes`."
+        table.refuse(again, f"is a duplicate id, also on {table.unit} {first}. {way_out}")
 
 
 def _stated_kinds(source: Patients, table: TextTable, like: Sequence[Column]) -> dict[object, Kind]:

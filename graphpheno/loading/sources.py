@@ -1,10 +1,10 @@
 """Where each table is and what its columns mean. These are also the study file's sections."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import pandas as pd
-from pydantic import field_validator
+from pydantic import field_validator, model_validator
 
 from graphpheno.settings import Settings
 
@@ -31,6 +31,7 @@ class Patients(Source):
     id: str
     person: str | None = None  # the column that tells which rows are stays of one person
     time_zero: str | None = None  # the column of dates after which a patient's events are not features
+    episodes: str | None = None  # the column that orders several rows of one patient; their last values are kept
     categories: list[str] = []
     numbers: list[str] = []
     missing: dict[str, list[int | float | str]] = {}
@@ -61,8 +62,19 @@ class Drugs(Coded):
 
 
 class Nutrition(Source):
-    """A row for each patient and day, with a column of amounts or flags for each nutrient."""
+    """A row for each patient and day, with a column for each of `nutrients`; or a row for each `nutrient` given."""
 
     patient: str
-    day: str
-    nutrients: list[str]
+    day: str | None = None
+    date: str | None = None  # days then count from each patient's first, which is day 0
+    nutrients: list[str] = []
+    nutrient: str | None = None
+    amount: str | None = None
+
+    @model_validator(mode="after")
+    def _is_one_form(self) -> Self:
+        if bool(self.day) == bool(self.date):
+            raise ValueError("Give either `day` or `date`.")
+        if bool(self.nutrients) == bool(self.nutrient) or (self.amount and self.nutrients):
+            raise ValueError("Give either the columns of `nutrients`, or the column `nutrient` with its `amount`.")
+        return self

@@ -45,7 +45,7 @@ def find_phenotypes(
     label = label or estimator.name
     with step(f"Finding phenotypes in {view.name} with {label}"):
         estimator.fit(view.profiles)
-        stable = stability(estimator, view.cohort.persons[view.is_recorded], resamples) if resamples else None
+        stable = stability(estimator, view.persons, resamples) if resamples else None
         agreement = seed_agreement(estimator, seeds) if seeds > 1 else np.nan
     return replace(Phenotyping.of(view, label, estimator, stable), seed_agreement=agreement)
 

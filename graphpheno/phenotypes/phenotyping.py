@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from graphpheno.clustering import UNASSIGNED, Method
+from graphpheno.clustering.tabular.kmeans import SWEEP
 from graphpheno.errors import InputError
-from graphpheno.phenotypes.profiling import COLUMNS, describe, distinctive, name_groups
+from graphpheno.phenotypes.profiling import COLUMNS, centroids, describe, distinctive, name_ages, name_groups
 from graphpheno.views import View
 
 OUTSIDE = ("unassigned", "not recorded")  # in no cluster; and with nothing in the view
@@ -33,11 +34,11 @@ class Phenotyping:
         groups, count = np.full(len(view.is_recorded), UNASSIGNED), labels.max(initial=-1) + 1
         groups[view.is_recorded] = labels
         members = as_members(
-            view.cohort.ids, view.is_recorded, labels, np.nan if failure else estimator.confidence_, count
+            view.everyone, view.is_recorded, labels, np.nan if failure else estimator.confidence_, count
         )
         described = describe(view, groups)
         table = pd.DataFrame(
-            {"name": [*name_groups(described, count), *OUTSIDE]},
+            {"name": [*(name_ages(view, labels) if view.onsets else name_groups(described, count)), *OUTSIDE]},
             members["phenotype"].cat.categories.rename("phenotype"),
         )
         table["size"] = members["phenotype"].value_counts(sort=False).to_numpy()
@@ -47,6 +48,11 @@ class Phenotyping:
 
     def __repr__(self) -> str:
         return f"{self.method} on {self.view.name}\n{self.failure or self.phenotypes}"
+
+    @property
+    def labels(self) -> np.ndarray:
+        """For each row of the view: its phenotype from 0, or -1."""
+        return np.full(len(self.view.ids), UNASSIGNED) if self.failure else self.estimator.labels_
 
     @property
     def found(self) -> pd.DataFrame:
@@ -81,6 +87,20 @@ class Phenotyping:
     def curve(self) -> pd.Series:
         """What the method chose its number of clusters, or its radius, by."""
         return pd.Series(getattr(self.estimator, "curve_", {}), name="value", dtype=float).rename_axis("at")
+
+    @property
+    def sweep(self) -> pd.DataFrame:
+        """Every start of k-means at every k, with its scores."""
+        return getattr(self.estimator, "sweep_", pd.DataFrame(columns=SWEEP))
+
+    @property
+    def centroids(self) -> pd.DataFrame:
+        """Phenotypes x features: the share with each code, or the mean of each number in its own unit."""
+        tables = [
+            centroids(part, self.labels[part.is_recorded[self.view.is_recorded]], len(self.found))
+            for part in self.view.parts
+        ]
+        return pd.concat(tables, axis=1).set_axis(self.found.index)
 
     def renamed(self, names: Mapping[str, str]) -> Phenotyping:
         """With your own names for some phenotypes: `{"1": "Renal"}`."""

@@ -42,6 +42,28 @@ def name_groups(described: pd.DataFrame, count: int) -> list[str]:
     return names
 
 
+def name_ages(view: View, labels: np.ndarray) -> list[str]:
+    """By the shortest span of brackets that holds two thirds of each group's mean distribution."""
+    assert view.onsets
+    edges, names = np.append(view.onsets.starts, view.onsets.starts[-1] + view.onsets.settings.bracket_years), []
+    for shares in centroids(view, labels).to_numpy():
+        so_far = np.append(0, np.cumsum(shares))
+        first, last = np.nonzero(so_far - so_far[:, None] >= 2 / 3)
+        best = np.lexsort([so_far[first] - so_far[last], last - first])[0]
+        names.append(f"mostly from age {edges[first[best]]:g} to under {edges[last[best]]:g}")
+    return names
+
+
+def centroids(view: View, labels: np.ndarray, count: int | None = None) -> pd.DataFrame:
+    """Means over the rows of each label, of the values that were recorded."""
+    members = indicator(labels, count).T
+    if sparse.issparse(view.matrix):
+        totals, sizes = dense(members @ view.matrix), members.sum(axis=1)[:, None]
+    else:
+        totals, sizes = members @ np.nan_to_num(view.values), members @ ~np.isnan(view.values)
+    return pd.DataFrame(totals / np.where(sizes, sizes, np.nan), columns=view.features["name"].rename("feature"))
+
+
 def _describe_part(view: View, groups: np.ndarray, count: int) -> pd.DataFrame:
     is_code, members = sparse.issparse(view.matrix), indicator(groups, count).T
     sizes, overall = members.sum(axis=1), view.matrix.sum(axis=0) / max(len(groups), 1)

@@ -50,12 +50,14 @@ def _flow(run: Run) -> str:
 
 def _view(run: Run, view: View) -> str:
     absent = len(view.is_recorded) - len(view.ids)
-    head = f"{view.name}: {len(view.ids):,} patients" + (f", and {absent:,} {OUTSIDE[1]}" if absent else "")
+    head = f"{view.name}: {len(view.ids):,} {view.unit}" + (f", and {absent:,} {OUTSIDE[1]}" if absent else "")
     lines = [fill("Verdict: {}. {}".format(*run.verdicts[view.name]), WIDTH)] if view.name in run.verdicts else []
     for position, each in enumerate(each for each in run.phenotypings if each.view is view):
         lines.append(f"{each.method}: {each.failure or _facts(each)}")
         if position == 0:
             lines += [f"{size:>9,}  {name}" for name, size in each.found[["name", "size"]].head(SHOWN).to_numpy()]
+        said = [*finding.sentences() for finding in run.findings if finding.phenotyping.estimator is each.estimator]
+        lines += [fill(sentence, WIDTH, initial_indent="  ", subsequent_indent="    ") for sentence in said]
     return "\n".join([head, indent("\n".join(lines), "  ")])
 
 

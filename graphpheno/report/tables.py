@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from graphpheno.analyses import Run
+from graphpheno.analyses.findings import Finding
 from graphpheno.files import private_folder, write_private
 from graphpheno.spreadsheet import to_csv
 
@@ -22,6 +23,7 @@ def write_results(run: Run, out: str | Path) -> None:
         **{name: run.by_outcome(name) for name in ("rates", "curves", "contrasts", "calibration", "giveaways")},
     }.items():
         write_private(private / f"{name}.csv", to_csv(table))
+    _write_findings(run, private)
     for name, table in {
         "flow": run.cohort.flow.reset_index(),
         "verdicts": pd.DataFrame(
@@ -29,9 +31,21 @@ def write_results(run: Run, out: str | Path) -> None:
         ),
         "methods": run.methods,
         "choices": run.choices,
+        "sweep": run.sweep,
         "phenotypes": run.phenotypes,
         "auc": run.auc,
         "auc_by_method": run.auc_by_method.reset_index(),
         **{name: run.by_outcome(name) for name in ("differences", "importance")},
     }.items():
         (shareable / f"{name}.csv").write_text(to_csv(table), encoding="utf-8", newline="")
+
+
+def _write_findings(run: Run, private: Path) -> None:
+    """A folder for each analysis. An earlier run's tables must not pass for this one's."""
+    for analysis in Finding.__subclasses__():
+        for name in analysis.table_names():
+            file = private / analysis.name / f"{name}.csv"
+            if (table := run.by_finding(analysis.name, name)) is None:
+                file.unlink(missing_ok=True)
+            else:
+                write_private(private_folder(file.parent) / file.name, to_csv(table))

@@ -1,5 +1,8 @@
 """Simulated cohorts with planted truth. They test the code; they replicate no study."""
 
+from graphpheno.simulate.children import children
+from graphpheno.simulate.infants import infants
 from graphpheno.simulate.inpatients import inpatients
+from graphpheno.simulate.preterm import preterm
 
-__all__ = ["inpatients"]
+__all__ = ["children", "infants", "inpatients", "preterm"]

@@ -7,7 +7,12 @@ from graphpheno import simulate
 from graphpheno.errors import InputError, suggest
 from graphpheno.spreadsheet import to_csv
 
-DEMOS = {"inpatients": simulate.inpatients}
+DEMOS = {
+    "inpatients": simulate.inpatients,
+    "nutrition": simulate.infants,
+    "ages": simulate.children,
+    "profiles": simulate.preterm,
+}
 
 
 def write_demo(name: str, folder: Path) -> Path:

@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt, field_validator
 
 from graphpheno.analyses import OutcomeSettings, PredictionSettings
 from graphpheno.analyses.features import COMPARATORS
+from graphpheno.analyses.findings import AssociationSettings, FeedingSettings
 from graphpheno.clustering import Method
 from graphpheno.errors import InputError
 from graphpheno.loading import Diagnoses, Drugs, Nutrition, Patients
@@ -64,6 +65,9 @@ class Study(Settings):
     phenotypes: PhenotypeSettings = PhenotypeSettings()
     outcomes: dict[str, OutcomeSettings] = {}
     prediction: PredictionSettings = PredictionSettings()
+    feeding: FeedingSettings = FeedingSettings()
+    associations: AssociationSettings | None = None
+    sensitivity: dict[str, list[dict[str, Any]]] = {}  # by view, changes to its keys
 
     @property
     def tables(self) -> dict[str, Any]:
@@ -80,6 +84,9 @@ def read_study(file: str | Path) -> Study:
     file = Path(file)
     try:
         keys = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        for rule in keys["derived"].values() if isinstance(keys.get("derived"), dict) else ():
+            if isinstance(rule, dict) and isinstance(rule.get("lms"), str):
+                rule["lms"] = file.parent / Path(rule["lms"]).expanduser()
         study = Study(**{"name": file.stem, **keys})
     except FileNotFoundError as error:
         raise InputError(f"There is no study file {file}.") from error

@@ -17,6 +17,7 @@ from graphpheno.loading import Audit, load, stage, store
 from graphpheno.phenotypes import Phenotyping, judge_view, try_phenotypes
 from graphpheno.report import write_results
 from graphpheno.study.file import PhenotypeSettings, Study, read_study
+from graphpheno.study.findings import check_findings, findings_of
 from graphpheno.views import Cohort, View, fuse, read_view, select
 
 OWN_GRAPH, POINTER = "graph.duckdb", "run.json"
@@ -69,18 +70,22 @@ def _analysed(study: Study, methods: dict[str, Method], graph: Graph, seed: int,
     verdicts = {
         view.name: judge_view(view, seed=seed) for view in views if study.phenotypes.verdicts and not view.fused
     }
-    comparisons = [compare(outcome, phenotypings, seed=seed, **study.prediction.given()) for outcome in outcomes]
-    return Run(study.name, cohort, phenotypings, comparisons, verdicts, study.title, seed, audit)
+    of_patients = [each for each in phenotypings if not each.view.onsets]
+    comparisons = [compare(outcome, of_patients, seed=seed, **study.prediction.given()) for outcome in outcomes]
+    findings = list(findings_of(study, phenotypings, outcomes))
+    return Run(study.name, cohort, phenotypings, comparisons, verdicts, study.title, seed, audit, findings)
 
 
 def _read(study: Study, methods: dict[str, Method], graph: Graph) -> tuple[Cohort, list[View], list[Outcome]]:
     cohort = select(graph, **study.cohort.given() | {"derived": {**study.cohort.derived, **study.derived}})
     views = [read_view(cohort, name, **view.given()) for name, view in study.chosen_views().items()]
     outcomes = [read_outcome(cohort, name, **outcome.given()) for name, outcome in study.outcomes.items()]
+    of_patients = [view for view in views if not view.onsets]
     for outcome in outcomes:
-        checked_baseline(outcome, views, study.prediction)
+        checked_baseline(outcome, of_patients, study.prediction)
     if any(isinstance(method, Fused) for method in methods.values()):
-        views.append(fuse(views))
+        views.append(fuse(of_patients))
+    check_findings(study, views, methods, outcomes)
     for view, named in study.phenotypes.names.items():
         for name, known in [(view, [each.name for each in views]), *((method, list(methods)) for method in named)]:
             if name not in known:

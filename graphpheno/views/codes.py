@@ -84,9 +84,21 @@ class Codes:
                 raise InputError(f"{text!r} is not a code of the {self.table}, nor a range or chapter of them.")
 
     def without(self, codes: Sequence[str]) -> Codes:
-        held = sparse.csr_array(self.held.multiply(~self.under(codes)))
-        held.eliminate_zeros()
-        return replace(self, held=held)
+        return self._keeping(~self.under(codes))
+
+    @cached_property
+    def is_valid(self) -> np.ndarray:
+        """For each code, whether its edition lists it."""
+        pairs = zip(self.nodes["system"], self.nodes["code"], strict=True)
+        return np.array([code_system(system).lists(code) for system, code in pairs], dtype=bool)
+
+    def valid(self) -> Codes:
+        return self._keeping(self.is_valid)
+
+    def labels(self, used: np.ndarray) -> pd.Series:
+        """Of the codes at those positions: the code, after its system where two have the same."""
+        nodes = self.nodes.iloc[used]
+        return nodes["code"].mask(nodes["code"].duplicated(keep=False), nodes["system"] + ":" + nodes["code"])
 
     def titles(self) -> np.ndarray:
         """Words for each code. One with no title borrows that of the commonest code beneath it."""
@@ -96,6 +108,11 @@ class Codes:
         holders = self.lineage.multiply((self.held.sum(axis=0) * is_titled)[:, None]).tocsc()
         borrowed = np.where(holders.sum(axis=0) > 0, code + " e.g. " + name[holders.argmax(axis=0)], code)
         return np.where(is_titled, code + " " + name, borrowed)
+
+    def _keeping(self, is_kept: np.ndarray) -> Codes:
+        held = sparse.csr_array(self.held.multiply(is_kept))
+        held.eliminate_zeros()
+        return replace(self, held=held)
 
     def _named(self, text: str) -> np.ndarray:
         """The nodes that a code, a range of categories or a chapter means, however it is spelt."""

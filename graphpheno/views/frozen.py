@@ -12,7 +12,7 @@ from graphpheno.graph.columns import find_column
 from graphpheno.graph.schema import KEY
 from graphpheno.similarity import Matrix, Profiles, as_matrix, indicator
 from graphpheno.views.cohort import Cohort
-from graphpheno.views.nutrition import feeding
+from graphpheno.views.nutrition import Daily
 from graphpheno.views.scaling import Scale, as_numbers, scaled, unscaled
 from graphpheno.views.view import View
 
@@ -92,17 +92,15 @@ class FrozenView:
 
     def _codes(self, cohort: Cohort) -> Encoded:
         codes, width = cohort.codes(self.definition["codes"]), len(self.features)
-        sets, known = (
-            codes.at(self.definition.get("level")),
-            pd.Index(self.features["key"]).get_indexer(codes.nodes[KEY]),
-        )
+        sets = (codes.valid() if self.definition.get("valid_only") else codes).at(self.definition.get("level"))
+        known = pd.Index(self.features["key"]).get_indexer(codes.nodes[KEY])
         is_recorded, columns = np.diff(sets.indptr) > 0, np.where(known >= 0, known, width + np.arange(len(known)))
         whole = as_matrix(sets[is_recorded] @ indicator(columns, width + len(known)))
         return Encoded(is_recorded, whole[:, :width], ~is_recorded & self.everyone_has, whole)
 
     def _numbers(self, cohort: Cohort) -> Encoded:
-        summary = self.definition.get("nutrition")
-        source = feeding(cohort, summary, self.definition.get("days"))[0] if summary else cohort.patients
+        summary, days = self.definition.get("nutrition"), self.definition.get("days")
+        source = Daily.read(cohort).within(days).summarised(summary) if summary else cohort.patients
         names = dict.fromkeys(scale.column for scale in self.scales)
         table = pd.DataFrame(
             {name: source[find_column(name, source.columns, "The new patients' table")] for name in names}, cohort.ids

@@ -1,37 +1,66 @@
 """Each patient's feeding over a window of days."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
 from graphpheno.errors import InputError
 from graphpheno.graph import schema
 from graphpheno.graph.schema import KEY
+from graphpheno.similarity import dense, indicator
 from graphpheno.views.codes import positions
 from graphpheno.views.cohort import Cohort
 
+SPAN = 2**32  # more than any two days are apart
 
-def feeding(cohort: Cohort, summary: str, days: tuple[int, int] | None) -> tuple[pd.DataFrame, np.ndarray]:
-    """Each nutrient's "mean" amount, or the "share" of days with any, over the observed days of the window.
 
-    Also tells who was observed on the window's last day or after it.
-    """
-    graph, ids = cohort.graph, pa.array(cohort.ids)
-    first, last = days or (-np.inf, np.inf)
-    nutrients = graph.read(schema.NUTRIENT).sort_by(KEY)[KEY]
-    if not len(nutrients):
-        raise InputError("There is no nutrition. Add [nutrition] to the study, or load it.")
-    patients = graph.read(schema.PATIENT, [KEY, "nutrition_days"])
-    lists = patients["nutrition_days"].take(pc.index_in(ids, patients[KEY].cast(ids.type))).combine_chunks()
-    patient, day = pc.list_parent_indices(lists).to_numpy(), lists.flatten().to_numpy()
-    observed = np.bincount(patient[(first <= day) & (day <= last)], minlength=len(ids))
+@dataclass(frozen=True)
+class Daily:
+    """A row for each observed day, by patient and then by day."""
 
-    given = graph.read(schema.RECEIVED).sort_by("day")  # sums must not depend on the store's order
-    rows, given_day = positions(given["source"], ids), given["day"].to_numpy()
-    counts = (rows >= 0) & (first <= given_day) & (given_day <= last)
-    cells = (rows.astype(np.int64) * len(nutrients) + positions(given["target"], nutrients))[counts]
-    amounts = given["amount"].to_numpy()[counts] if summary == "mean" else None
-    totals = np.bincount(cells, amounts, len(ids) * len(nutrients)).reshape(len(ids), -1)
-    table = pd.DataFrame(totals, cohort.ids, nutrients.to_pylist()).div(np.where(observed, observed, np.nan), axis=0)
-    return table, np.bincount(patient[day >= last], minlength=len(ids)) > 0
+    ids: pd.Index
+    nutrients: list[str]
+    patient: np.ndarray  # a position in `ids`
+    day: np.ndarray
+    amounts: sparse.csr_array  # days x nutrients
+
+    @classmethod
+    def read(cls, cohort: Cohort) -> Daily:
+        graph, ids = cohort.graph, pa.array(cohort.ids)
+        nutrients = graph.read(schema.NUTRIENT).sort_by(KEY)[KEY]
+        if not len(nutrients):
+            raise InputError("There is no nutrition. Add [nutrition] to the study, or load it.")
+        patients = graph.read(schema.PATIENT, [KEY, "nutrition_days"])
+        lists = patients["nutrition_days"].take(pc.index_in(ids, patients[KEY].cast(ids.type))).combine_chunks()
+        patient, day = pc.list_parent_indices(lists).to_numpy(), lists.flatten().to_numpy()
+        given = graph.read(schema.RECEIVED)
+        owner = positions(given["source"], ids).astype(np.int64)
+        rows = np.searchsorted(patient * SPAN + day, (owner * SPAN + given["day"].to_numpy())[owner >= 0])
+        cells = rows, positions(given["target"], nutrients)[owner >= 0]
+        amounts = sparse.csr_array((given["amount"].to_numpy()[owner >= 0], cells), (len(day), len(nutrients)))
+        return cls(cohort.ids, nutrients.to_pylist(), patient, day, amounts)
+
+    @property
+    def given(self) -> sparse.csr_array:
+        """`amounts` as 1 for any."""
+        return self.amounts.sign()
+
+    def within(self, days: tuple[int, int] | None) -> Daily:
+        if not days:
+            return self
+        is_kept = (days[0] <= self.day) & (self.day <= days[1])
+        return replace(self, patient=self.patient[is_kept], day=self.day[is_kept], amounts=self.amounts[is_kept])
+
+    def reaching(self, day: float) -> np.ndarray:
+        """Who was observed on that day or after it."""
+        return np.bincount(self.patient[self.day >= day], minlength=len(self.ids)) > 0
+
+    def summarised(self, how: str) -> pd.DataFrame:
+        """By id: each nutrient's "mean" amount, or the "share" of days with any."""
+        days = indicator(self.patient, len(self.ids)).T
+        totals, observed = dense(days @ (self.amounts if how == "mean" else self.given)), days.sum(axis=1)
+        return pd.DataFrame(totals / np.where(observed, observed, np.nan)[:, None], self.ids, self.nutrients)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pydantic import PositiveInt
+from pydantic import BeforeValidator, PositiveInt
 
 from graphpheno.errors import InputError
 from graphpheno.graph import schema
@@ -17,6 +18,7 @@ from graphpheno.graph.graph import Graph
 from graphpheno.graph.schema import KEY
 from graphpheno.settings import Settings
 from graphpheno.views.codes import Codes, positions
+from graphpheno.views.growth import ZScore
 from graphpheno.views.scores import ScoreName, score
 from graphpheno.views.sql import evaluate
 
@@ -25,7 +27,13 @@ class Score(Settings):
     score: ScoreName
 
 
-Derived = Mapping[str, str | Score]
+def _as_rule(given: object) -> object:
+    """Tell the kind of a table of keys by any one of them, so that an error is about that kind."""
+    return ZScore(**given) if isinstance(given, dict) and given.keys() & ZScore.model_fields.keys() else given
+
+
+Rule = Annotated[str | Score | ZScore, BeforeValidator(_as_rule)]
+Derived = Mapping[str, Rule]
 
 
 class CohortSettings(Settings):
@@ -33,14 +41,14 @@ class CohortSettings(Settings):
     has_diagnosis: Sequence[str] = ()
     look_back: PositiveInt | None = None
     keep_undated: bool = False
-    derived: dict[str, str | Score] = {}
+    derived: dict[str, Rule] = {}
 
     def is_needed(self, column: str, uses: Sequence[str]) -> bool:
         return any(_mentions(text, column) for text in [*uses, *self.needed_for(uses).derived.values()])
 
     def needed_for(self, uses: Sequence[str]) -> CohortSettings:
         """With only the derived columns that go into `uses`, which are names or expressions."""
-        kept: dict[str, str | Score] = {}
+        kept: dict[str, Rule] = {}
         for name, rule in reversed(self.derived.items()):
             if any(_mentions(text, name) for text in [*uses, *kept.values()]):
                 kept[name] = rule
@@ -68,8 +76,13 @@ class Population:
         for name, rule in self.settings.derived.items():
             if plain_name(name) in map(plain_name, table.columns):
                 raise InputError(f"The derived column {name!r} has the name of a patient column. Choose another.")
-            table[name] = evaluate(rule, table) if isinstance(rule, str) else score(rule.score, self.codes("diagnoses"))
+            table[name] = self._derived(rule, table)
         return table
+
+    def _derived(self, rule: Rule, table: pd.DataFrame) -> object:
+        if isinstance(rule, Score):
+            return score(rule.score, self.codes("diagnoses"))
+        return evaluate(rule, table) if isinstance(rule, str) else rule.of_patients(table)
 
     @property
     def has_time_zero(self) -> bool:
@@ -88,16 +101,17 @@ class Population:
         if table not in self._codes:
             if not self.graph.node(schema.SOURCE, table):
                 raise InputError(f"There are no {table}. Add [{table}] to the study, or load them.")
-            self._codes[table] = Codes.read(self.graph, table, self.roles.index, self._events(table))
+            self._codes[table] = Codes.read(self.graph, table, self.roles.index, self.events(table))
         return self._codes[table].without(self.excluded[table]) if table in self.excluded else self._codes[table]
 
-    def _events(self, table: str) -> pa.Table:
+    def events(self, table: str, more: Sequence[str] = ()) -> pa.Table:
+        """Source, target and `more` of the events that may be features."""
         has, look_back = schema.CODED[table][0], self.settings.look_back
         if not self.has_time_zero:
             if look_back:
                 raise InputError("`look_back` counts from time zero. Name its column as `time_zero` in [patients].")
-            return self.graph.read(has, ["source", "target"])
-        events = self.graph.read(has, ["source", "target", "date"])
+            return self.graph.read(has, ["source", "target", *more])
+        events = self.graph.read(has, ["source", "target", *dict.fromkeys(["date", *more])])
         zero = self.roles["time_zero"].to_numpy()[positions(events["source"], pa.array(self.roles.index))]
         before = (zero - events["date"].to_numpy()) / np.timedelta64(1, "D")
         is_undated = events["date"].is_null().to_numpy()
@@ -111,5 +125,7 @@ class Population:
         return events.filter(is_kept)
 
 
-def _mentions(rule: str | Score, column: str) -> bool:
+def _mentions(rule: Rule, column: str) -> bool:
+    if isinstance(rule, ZScore):
+        return plain_name(column) in map(plain_name, (rule.of, rule.at, rule.sex or ""))
     return isinstance(rule, str) and bool(re.search(rf"(?<!\w){re.escape(plain_name(column))}(?!\w)", plain_name(rule)))

@@ -10,7 +10,9 @@ import pandas as pd
 from graphpheno.clustering import Layers
 from graphpheno.fingerprint import fingerprint
 from graphpheno.similarity import Matrix, Network, Profiles, dense, distinct_profiles, similarity_network
+from graphpheno.views.ages import Onsets
 from graphpheno.views.cohort import Cohort
+from graphpheno.views.nutrition import Daily
 from graphpheno.views.scaling import Scale
 
 
@@ -19,17 +21,19 @@ class View:
     name: str
     cohort: Cohort
     definition: dict[str, Any]
-    is_recorded: np.ndarray  # for each patient of the cohort; the others have no row in `matrix`
+    is_recorded: np.ndarray  # for each of `everyone`; the others have no row in `matrix`
     matrix: Matrix
     features: pd.DataFrame  # for each column of `matrix`: key, name, and words for a high and a low value
     scales: list[Scale] = field(default_factory=list)
     values: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # `matrix` before scaling, if of numbers
     reaches_end: np.ndarray | None = None  # of a nutrition window: who was still observed on its last day
+    daily: Daily | None = None  # of a nutrition view: the days in its window
+    onsets: Onsets | None = None  # of a view of ages, whose rows are diagnoses in place of patients
     fused: tuple[View, ...] = ()  # a fused view has no features, only these
 
     def __repr__(self) -> str:
         width = sum(len(part.features) for part in self.parts)
-        return f"View({self.name!r}: {len(self.ids):,} patients x {width:,} features)"
+        return f"View({self.name!r}: {len(self.ids):,} {self.unit} x {width:,} features)"
 
     @property
     def parts(self) -> tuple[View, ...]:
@@ -38,7 +42,21 @@ class View:
     @cached_property
     def ids(self) -> pd.Index:
         """The id of each row of `matrix`."""
-        return self.cohort.ids[self.is_recorded]
+        return self.everyone[self.is_recorded]
+
+    @property
+    def unit(self) -> str:
+        return "diagnoses" if self.onsets else "patients"
+
+    @property
+    def everyone(self) -> pd.Index:
+        """The ids that `is_recorded` is about."""
+        return self.onsets.diagnoses.index if self.onsets else self.cohort.ids
+
+    @property
+    def persons(self) -> np.ndarray:
+        """For each row of `matrix`, a number that rows share if they are not independent."""
+        return np.arange(len(self.ids)) if self.onsets else self.cohort.persons[self.is_recorded]
 
     @cached_property
     def fingerprint(self) -> str:

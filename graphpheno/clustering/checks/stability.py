@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 from graphpheno.clustering.base import Method
 from graphpheno.errors import InputError
 from graphpheno.parallel import run_each
-from graphpheno.similarity import indicator
+from graphpheno.similarity import Profiles, indicator
 
 MOST_PROFILES = 5000
 DRAWN = 0.632  # the share of persons that a bootstrap holds; repeats would pass for dense spots
@@ -17,14 +17,12 @@ DISSOLVED, STABLE = 0.5, 0.75
 def stability(fitted: Method, persons: np.ndarray, resamples: int) -> np.ndarray:
     """For each label, the mean Jaccard overlap with its best match when a resample of persons is clustered."""
     profiles, labels = fitted.profiles_, fitted.labels_
-    count, (_, person_of_row) = labels.max() + 1, np.unique(persons, return_inverse=True)
-    # Persons draw in the order of their content, so that ids do not matter.
-    turn = np.argsort(np.argsort(np.bincount(person_of_row, np.sqrt(profiles.of_row + 2.0)), kind="stable"))
+    count, turn = labels.max() + 1, in_turn(profiles, persons)
     share = min(DRAWN, MOST_PROFILES / len(profiles.counts))
 
     def overlaps(number: int) -> np.ndarray:
         rng = np.random.default_rng([fitted.random_state, number])
-        rows = np.flatnonzero((rng.permutation(len(turn)) < share * len(turn))[turn[person_of_row]])
+        rows = np.flatnonzero((rng.permutation(turn.max() + 1) < share * (turn.max() + 1))[turn])
         try:
             again = indicator(fitted.quick_copy().fit(profiles.of_rows(rows)).labels_)
         except InputError:  # the resample has fewer different patients than clusters
@@ -35,6 +33,14 @@ def stability(fitted: Method, persons: np.ndarray, resamples: int) -> np.ndarray
         return np.where(sizes > 0, best, np.nan)
 
     return np.ma.masked_invalid(run_each(overlaps, range(resamples))).mean(axis=0).filled(np.nan)
+
+
+def in_turn(profiles: Profiles, persons: np.ndarray) -> np.ndarray:
+    """For each row, its person's turn to draw. That goes by content, so that ids do not matter."""
+    person_of_row = np.unique(persons, return_inverse=True)[1]
+    return np.argsort(np.argsort(np.bincount(person_of_row, np.sqrt(profiles.of_row + 2.0)), kind="stable"))[
+        person_of_row
+    ]
 
 
 def seed_agreement(fitted: Method, seeds: int) -> float:

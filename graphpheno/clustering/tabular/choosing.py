@@ -52,6 +52,16 @@ def elbow(costs: dict[int, float], k: Range) -> int:
     return lowest(dict(zip(costs, logs - np.linspace(logs[0], logs[-1], len(logs)), strict=True)), k)
 
 
+def bend(scores: dict[int, float]) -> int:
+    """Of scores where higher is better: the k of their peak or, if they fall from the first, where they level off.
+
+    >>> bend({2: 5.0, 3: 9.0, 4: 6.0, 5: 5.0}), bend({2: 9.0, 3: 6.0, 4: 3.0, 5: 2.5, 6: 2.0})
+    (3, 4)
+    """
+    values = np.array(list(scores.values()))
+    return list(scores)[values.argmax() or (values - np.linspace(values[0], values[-1], len(values))).argmin()]
+
+
 def spread_seeds(
     distance_to: Callable[[int], np.ndarray], counts: np.ndarray, k: int, rng: np.random.Generator
 ) -> np.ndarray:

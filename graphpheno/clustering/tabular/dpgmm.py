@@ -5,12 +5,14 @@ from itertools import combinations
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from scipy import sparse
+from scipy.special import logsumexp
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from graphpheno.clustering.base import Method
+from graphpheno.clustering.checks.predictive import REPLICATES, likelier_share
 from graphpheno.clustering.tabular.mixture import likeliest
-from graphpheno.clustering.tabular.variational import Variational, quadratic
+from graphpheno.clustering.tabular.variational import Variational, draw, quadratic
 from graphpheno.parallel import run_each, run_one
 from graphpheno.settings import Seed
 from graphpheno.similarity import Matrix, Profiles, dense
@@ -26,7 +28,7 @@ class Dpgmm(Method):
     """Keeps the run that agrees best with the others. Codes, and more than 10 numbers, give 10 principal axes.
 
     The count follows `truncation` and `reg_covar`. Unless `truncation` is given it doubles while 80%
-    of it is used; `curve_` is the count at each.
+    of it is used; `curve_` is the count at each. `run_clusters_` has every run's cluster for each profile.
     """
 
     name = "dpgmm"
@@ -56,6 +58,7 @@ class Dpgmm(Method):
         self.axes_, self.offset_ = run_one(lambda: _principal_axes(profiles))
         if len(counts) == 1:
             self.k_, self.weights_ = 1, np.zeros((1, 1))
+            self.run_clusters_ = np.zeros((self.runs, 1), dtype=int)
             return np.zeros(1, dtype=int)
         rows = run_one(lambda: profiles.rows @ self.axes_ - self.offset_)
         usual = REG_COVAR["codes" if sparse.issparse(profiles.rows) else "numbers"]
@@ -84,8 +87,16 @@ class Dpgmm(Method):
         labels = [np.repeat(clusters, counts) for _, clusters in fits]
         for one, other in combinations(range(len(fits)), 2):
             agreement[[one, other]] += adjusted_rand_score(labels[one], labels[other])
+        self.run_clusters_ = np.array([clusters for _, clusters in fits])
         self.weights_, clusters = fits[agreement.argmax()]
         return clusters
+
+    def predictive_check(self, rows: Matrix) -> float:
+        """Of rows that it was not fitted to: near 0.5 if the mixture could have made them, and near 0 if not."""
+        rng = np.random.default_rng(self.random_state)
+        made = draw(self.weights_, len(self.offset_), REPLICATES, rng)
+        real = rows @ self.axes_ - self.offset_
+        return likelier_share(*(logsumexp(quadratic(each) @ self.weights_, axis=1) for each in (real, made)))
 
     def _place(self, rows: Matrix) -> tuple[np.ndarray, np.ndarray]:
         clusters, confidence = likeliest(quadratic(rows @ self.axes_ - self.offset_), self.weights_)

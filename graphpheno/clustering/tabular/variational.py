@@ -5,7 +5,7 @@ values and their products, so each step is two matrix products.
 """
 
 import numpy as np
-from scipy.special import betaln, digamma, gammaln
+from scipy.special import betaln, digamma, gammaln, softmax
 
 from graphpheno.clustering.tabular.mixture import em_step, in_blocks
 from graphpheno.similarity import dense, indicator
@@ -14,6 +14,18 @@ from graphpheno.similarity import dense, indicator
 def quadratic(rows: np.ndarray) -> np.ndarray:
     first, second = np.triu_indices(rows.shape[1])
     return np.hstack([np.ones((len(rows), 1)), rows, rows[:, first] * rows[:, second]])
+
+
+def draw(weights: np.ndarray, width: int, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Rows from the mixture whose components' log densities are `quadratic(rows) @ weights`."""
+    upper, linear = np.triu_indices(width), weights[1 : 1 + width].T
+    precisions = np.zeros((len(linear), width, width))
+    precisions[:, *upper] = -weights[1 + width :].T
+    covariances = np.linalg.inv(precisions + precisions.mT)
+    centres = np.einsum("kij,kj->ki", covariances, linear)
+    shares = softmax(weights[0] + ((centres * linear).sum(axis=1) + np.linalg.slogdet(covariances).logabsdet) / 2)
+    sizes = rng.multinomial(count, shares)
+    return np.vstack([rng.multivariate_normal(*each) for each in zip(centres, covariances, sizes, strict=True)])
 
 
 class Variational:

@@ -1,0 +1,89 @@
+"""How far phenotypes hang on a choice in their view."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from graphpheno.analyses.findings.finding import Finding, long
+from graphpheno.clustering.checks.agreement import matched
+from graphpheno.errors import InputError
+from graphpheno.phenotypes import Phenotyping, try_phenotypes
+from graphpheno.phenotypes.phenotyping import OUTSIDE
+from graphpheno.views import View, read_view
+
+Change = Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sensitivity(Finding):
+    """After a change, a phenotype has the number of its partner from before, or else a number after "new"."""
+
+    name = "sensitivity"
+    changes: pd.DataFrame  # `retained`: of those in a phenotype both before and after, the share that stay
+    transitions: pd.DataFrame
+    centroids: pd.DataFrame  # before, under the change "none", and after each
+
+    def sentences(self) -> list[str]:
+        unit = self.phenotyping.view.unit
+        return [
+            f"With {change}: " + (note or f"of {count:,} {unit} in both, {retained:.0%} keep their phenotype.")
+            for change, count, retained, note in self.changes.fillna({"note": ""}).to_numpy()
+        ]
+
+    def notes(self) -> pd.DataFrame:
+        placed = self.transitions[~self.transitions["becomes"].isin(OUTSIDE)]
+        stay = (
+            placed["n"]
+            .where(placed["phenotype"] == placed["becomes"], 0)
+            .groupby([placed["phenotype"], placed["change"]])
+        )
+        shares = stay.sum() / placed.groupby(["phenotype", "change"])["n"].sum()
+        return shares.groupby("phenotype").min().drop(list(OUTSIDE), errors="ignore").round(6).to_frame("retained")
+
+
+def vary(phenotyping: Phenotyping, changes: Sequence[Change]) -> Sensitivity:
+    """Find the phenotypes again with each change to the view's keys, and with the same `k` if the method has one."""
+    if phenotyping.failure or not changes:
+        raise InputError("Sensitivity needs phenotypes, and at least one change to their view.")
+    method = clone(phenotyping.estimator)
+    if "k" in method.get_params():
+        method.set_params(k=phenotyping.estimator.k_)
+    rows, transitions, centroids = [], [], [long(phenotyping.centroids, "value").assign(change="none")]
+    for change in changes:
+        name = ", ".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in change.items())
+        again = try_phenotypes(changed(phenotyping.view, change), method, phenotyping.method)
+        table, partners = _transitions(phenotyping, again)
+        placed = table[~table["phenotype"].isin(OUTSIDE) & ~table["becomes"].isin(OUTSIDE)]
+        count, kept = placed["n"].sum(), placed.loc[placed["phenotype"] == placed["becomes"], "n"].sum()
+        rows.append((name, count, round(kept / count, 6) if count else np.nan, again.failure or None))
+        transitions.append(table.assign(change=name))
+        centroids.append(long(again.centroids.rename(index=partners), "value").assign(change=name))
+    return Sensitivity(
+        phenotyping,
+        pd.DataFrame(rows, columns=["change", "n", "retained", "note"]),
+        pd.concat(transitions, ignore_index=True)[["change", "phenotype", "becomes", "n", "share"]],
+        pd.concat(centroids, ignore_index=True)[["change", "phenotype", "feature", "value"]].round(6),
+    )
+
+
+def changed(view: View, change: Change) -> View:
+    if view.fused:
+        raise InputError(f"{view.name!r} is fused. Vary one of its parts.")
+    return read_view(view.cohort, view.name, **view.definition | dict(change))
+
+
+def _transitions(before: Phenotyping, after: Phenotyping) -> tuple[pd.DataFrame, dict[str, str]]:
+    both = pd.concat({"phenotype": before.members["phenotype"], "becomes": after.members["phenotype"]}, axis=1)
+    both = both.fillna(OUTSIDE[1])  # a change to the codes can change the rows
+    pairs = matched(*(np.where(own.isin(OUTSIDE), -1, own.cat.codes) for _, own in both.items()))
+    partners = {own: f"new {own}" for own in after.found.index} | {str(a + 1): str(b + 1) for a, b in pairs.items()}
+    both["becomes"] = both["becomes"].cat.rename_categories(partners)
+    table = (
+        both.groupby(["phenotype", "becomes"]).size().reset_index(name="n").astype({"phenotype": str, "becomes": str})
+    )
+    return table.assign(share=(table["n"] / table.groupby("phenotype")["n"].transform("sum")).round(6)), partners

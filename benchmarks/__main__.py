@@ -10,7 +10,18 @@ for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 if __name__ == "__main__":
     from functools import partial
 
-    from benchmarks import agreement, clusterers, communities, forests, gds, known_answers, queries, routes, similarity
+    from benchmarks import (
+        agreement,
+        clusterers,
+        communities,
+        forests,
+        gds,
+        known_answers,
+        planted,
+        queries,
+        routes,
+        similarity,
+    )
     from benchmarks.harness import report
 
     jobs = similarity.JOBS | communities.JOBS | clusterers.JOBS | forests.JOBS
@@ -18,6 +29,7 @@ if __name__ == "__main__":
         "gds": gds.report,
         "routes": routes.report,
         "queries": queries.report,
+        "planted": planted.report,
         "seeds": agreement.report,
         "coverage": known_answers.report_coverage,
         "verdicts": known_answers.report_verdicts,

@@ -26,7 +26,7 @@ def first_components(points):
 
 def our_mixture(points, steps=STEPS):
     model = Variational(points, np.ones(len(points)), 1e-5, 1e-6)
-    return likeliest(model.statistics, model.fit(first_components(points), COMPONENTS, 0, steps))[0]
+    return likeliest(model.statistics, model.fit(first_components(points), COMPONENTS, 0, steps)[0])[0]
 
 
 def scikit_learn_mixture(points, steps=STEPS):

@@ -23,13 +23,13 @@ PUBLISHED = {
 }
 # The sizes of these are published too, but the rest is made up.
 PLANTED = {
-    "13": (371, 27, -0.3, 8, 85, 0.02, (0.85, 0.35, 0.20, 0.10, 0.30, 0.10)),
-    "16": (339, 27, -0.3, 8, 85, 0.02, (0.35, 0.10, 0.15, 0.75, 0.30, 0.10)),
-    "17": (376, 26, -0.7, 7, 100, 0.02, (0.75, 0.45, 0.60, 0.15, 0.40, 0.25)),
-    "18": (283, 26, -0.7, 7, 100, 0.02, (0.20, 0.15, 0.35, 0.55, 0.45, 0.30)),
+    "13": (371, 27, 0.6, 8, 85, 0.02, (0.85, 0.35, 0.20, 0.10, 0.30, 0.10)),
+    "16": (339, 27, 0.6, 8, 85, 0.02, (0.35, 0.10, 0.15, 0.75, 0.30, 0.10)),
+    "17": (376, 27, -1.2, 7, 100, 0.02, (0.75, 0.45, 0.60, 0.15, 0.40, 0.25)),
+    "18": (283, 27, -1.2, 7, 100, 0.02, (0.20, 0.15, 0.35, 0.55, 0.45, 0.30)),
     "error": (28, 29, -0.2, 8, 50, 0.0, (0, 0, 0.85, 0, 0.15, 0.10)),
 }
-RARE = (700, 650, 600, 560, 520, 480, 440, 420, 400, 390, 260, 240, 220, 200, 190, 180, 160, 150, 140, 138)
+RARE = (650, 600, 560, 520, 480, 440, 420, 400, 390, 384, 270, 260, 250, 240, 230, 220, 200, 190, 174, 160)
 WEIGHT_EFFECT, LUNG_EFFECT = ("13", -0.33), ("17", -1.16)  # against every other pattern; the second in log odds
 SPREAD = 0.08  # of a share of one half within a pattern; less towards 0 and 1
 
@@ -45,7 +45,7 @@ def infants(size: int = SIZE, seed: int = 0, *, deaths_by_chance: bool = False) 
     patients = _admitted(rng, own)
     earlier = own["weeks"].to_numpy(float) - patients["gestation_weeks"].to_numpy()
     days = (
-        np.rint((own["days"].to_numpy(float) * (1 + 0.1 * earlier)) * rng.lognormal(0.04, 0.25, size))
+        np.rint((own["days"].to_numpy(float) * (1 + 0.1 * earlier)) * rng.lognormal(0.01, 0.25, size))
         .clip(1)
         .astype(int)
     )

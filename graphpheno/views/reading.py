@@ -111,7 +111,8 @@ def _age_view(cohort: Cohort, name: str, settings: ViewSettings) -> View:
 
 
 def _number_view(cohort: Cohort, name: str, settings: ViewSettings, table: pd.DataFrame) -> View:
-    is_recorded, scales = table.notna().any(axis=1).to_numpy(), fit_scales(table)
+    is_recorded = table.notna().any(axis=1).to_numpy()
+    scales = fit_scales(table, may_bend=settings.nutrition != "share")  # a share has no long tail to tame
     names = [f"{each.column}={each.equals}" if isinstance(each.equals, str) else each.column for each in scales]
     features = pd.DataFrame(
         [(own, own, *each.words()) for own, each in zip(names, scales, strict=True)], columns=FEATURE_COLUMNS

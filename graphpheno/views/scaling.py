@@ -40,14 +40,14 @@ class Scale:
         return (self.column, f"no {self.column}") if self.equals is True else (f"{self.column} {self.equals}", "")
 
 
-def fit_scales(table: pd.DataFrame) -> list[Scale]:
+def fit_scales(table: pd.DataFrame, may_bend: bool = True) -> list[Scale]:
     """Each column gets a variance of 1, which the features of a category share. Empty columns get none."""
     scales = []
     for name in sorted(table.columns):
         if len(values := table[name].dropna()):
             if values.dtype.kind == "M":
                 raise InputError(f"{name!r} holds dates. Use a number made from it, such as an age.")
-            scales += [_number_scale(values)] if values.dtype.kind in "if" else _category_scales(values)
+            scales += [_number_scale(values, may_bend)] if values.dtype.kind in "if" else _category_scales(values)
     return scales
 
 
@@ -62,10 +62,10 @@ def unscaled(table: pd.DataFrame, scales: list[Scale]) -> np.ndarray:
     )
 
 
-def _number_scale(values: pd.Series) -> Scale:
+def _number_scale(values: pd.Series, may_bend: bool) -> Scale:
     numbers = np.sort(values.to_numpy(float))  # sorted, so that sums do not depend on the order of rows
     knee = None
-    if numbers[0] >= 0 and numbers[0] < numbers[-1]:
+    if may_bend and 0 <= numbers[0] < numbers[-1]:
         skew = np.mean(((numbers - numbers.mean()) / numbers.std()) ** 3)
         knee = float(np.quantile(numbers[numbers > 0], 0.05)) if round(skew, DECIMALS) > SKEWED else None
     bent = _bend(numbers, knee)

@@ -46,6 +46,7 @@ def known(server, tmp_path_factory):
         "[cohort]",
         '[nutrition]\nfile = "feeds.csv"\npatient = "id"\nday = "day"\nnutrients = ["milk", "lipid"]\n[cohort]',
     )
+    edit(study, "[prediction]", '[associations]\noutcome = "age"\nview = "labs"\nmethod = "kmeans"\n[prediction]')
     for name, rows in tables.items():
         rows.to_csv(study.with_name(f"{name}.csv"), index=False)
     with gp.open(emptied(server)) as graph:
@@ -235,6 +236,15 @@ def _(known):
 def _(known):
     found = known.run.risks.assign(event=died(known)).reset_index().drop(columns="outcome")
     return found.sort_values(["probability", "id"], ascending=[False, True]).head(40)
+
+
+@answers("pattern_associations")
+def _(known):
+    ages = known.patients["age"].groupby(members(known, "labs")["phenotype"]).mean()
+    found = known.run.by_finding("associations", "estimates").sort_values(["model", "p_corrected", "phenotype"])
+    return found[["phenotype", "reference", "model", "low"]].assign(
+        estimate=(ages[found["phenotype"]] - ages["1"]).round(6).to_numpy()
+    )
 
 
 @answers("run_scores")

@@ -8,6 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 import graphpheno as gp
 from graphpheno.clustering.graphs.communities import louvain_once, modularity
 from graphpheno.graph import schema
+from tests.examples import rows
 
 
 @pytest.fixture(scope="module")
@@ -65,3 +66,23 @@ def test_daily_nutrition(shared, embedded):
     view = gp.read_view(cohort, "feeding", nutrition="mean", days=[1, 4])
     means = pd.read_csv(daily.file, dtype={"CombinedID": str}).query("Study_Day <= 4").groupby("CombinedID").mean()
     assert view.to_frame().corrwith(means, method="spearman").dropna().tolist() == pytest.approx([1, 1], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "members", "table"),
+    [
+        ("icu-nutrition", 2000, "associations/estimates"),
+        ("childhood-ages", 3729, "sensitivity/transitions"),
+        ("preterm-profiles", 2 * 1405, "codes/combinations"),
+    ],
+)
+def test_the_papers_studies_give_the_same_on_both_stores(shared, uri, tmp_path, name, members, table):
+    study, here, there = shared / f"studies/{name}.toml", tmp_path / "embedded", tmp_path / "neo4j"
+    run = gp.run_study(study, here)
+    with gp.open(uri) as graph:
+        gp.run_study(study, there, graph=graph)
+        for kind in (schema.PHENOTYPE, schema.MEMBER_OF, schema.DIAGNOSIS_MEMBER_OF, schema.COMPARED_WITH):
+            assert rows(graph, kind) == rows(run.cohort.graph, kind)
+    assert len(run.memberships) == members and len(pd.read_csv(here / f"private/{table}.csv"))
+    for file in here.rglob("*.csv"):
+        assert file.read_text() == (there / file.relative_to(here)).read_text(), file

@@ -6,13 +6,13 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from scipy import sparse
 from scipy.special import logsumexp
-from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from graphpheno.clustering.base import Method
 from graphpheno.clustering.checks.predictive import REPLICATES, likelier_share
+from graphpheno.clustering.tabular.lloyd import Lloyd
 from graphpheno.clustering.tabular.mixture import likeliest
-from graphpheno.clustering.tabular.variational import Variational, draw, quadratic
+from graphpheno.clustering.tabular.variational import Variational, draw, gaussians, quadratic
 from graphpheno.parallel import run_each, run_one
 from graphpheno.settings import Seed
 from graphpheno.similarity import Matrix, Profiles, dense
@@ -21,6 +21,8 @@ FIRST_TRUNCATION, LAST_TRUNCATION = 15, 120
 FULL = 0.8
 REG_COVAR = {"numbers": 1e-6, "codes": 0.02}  # or each common set of codes would be a component of its own
 MOST_STEPS = 500
+ROUGHLY = 1e-3  # the tolerance of a start
+FAR = 0.01  # the share of rows among which a second start looks
 MOST_AXES, COMMONEST_CODES = 10, 1000
 
 
@@ -66,9 +68,7 @@ class Dpgmm(Method):
         model = run_one(lambda: Variational(rows, counts, self.concentration, self.reg_covar_))
 
         def run(number: int) -> tuple[np.ndarray, np.ndarray]:
-            seed = int(np.random.default_rng([self.random_state, number]).integers(2**31))
-            start = KMeans(self.k_, n_init=1, random_state=seed).fit(rows, sample_weight=counts).labels_
-            weights = model.fit(start, self.k_, self.tolerance, MOST_STEPS)
+            weights = self._run(model, rows, np.random.default_rng([self.random_state, number]))
             return weights, likeliest(model.statistics, weights)[0]
 
         self.curve_: dict[int, float] = {}
@@ -91,6 +91,21 @@ class Dpgmm(Method):
         self.weights_, clusters = fits[agreement.argmax()]
         return clusters
 
+    def _run(self, model: Variational, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Steps can empty a component but not fill one, so a rare group that the start missed would stay hidden.
+
+        The empty ones get a second start among the rows furthest from their centres, which is kept if it fits better.
+        """
+        weights, bound = model.fit(_started(rows, model.counts, self.k_, rng), self.k_, self.tolerance, MOST_STEPS)
+        clusters = likeliest(model.statistics, weights)[0]
+        depths = gaussians(weights, rows.shape[1])[2][clusters] - (model.statistics * weights.T[clusters]).sum(axis=1)
+        far = np.argsort(-depths, kind="stable")[: int(FAR * len(rows))]
+        if not len(empty := np.setdiff1d(np.arange(self.k_), clusters)[: len(far) // self.min_size]):
+            return weights
+        clusters[far] = empty[_started(rows[far], model.counts[far], len(empty), rng)]
+        again, higher = model.fit(clusters, self.k_, self.tolerance, MOST_STEPS)
+        return again if higher > bound else weights
+
     def predictive_check(self, rows: Matrix) -> float:
         """Of rows that it was not fitted to: near 0.5 if the mixture could have made them, and near 0 if not."""
         rng = np.random.default_rng(self.random_state)
@@ -101,6 +116,11 @@ class Dpgmm(Method):
     def _place(self, rows: Matrix) -> tuple[np.ndarray, np.ndarray]:
         clusters, confidence = likeliest(quadratic(rows @ self.axes_ - self.offset_), self.weights_)
         return self.label_of_cluster_[clusters], confidence
+
+
+def _started(rows: np.ndarray, counts: np.ndarray, k: int, rng: np.random.Generator) -> np.ndarray:
+    lloyd = Lloyd(rows, counts)
+    return lloyd.fit(lloyd.seeds(k, rng), ROUGHLY).clusters
 
 
 def _principal_axes(profiles: Profiles) -> tuple[np.ndarray, np.ndarray]:

@@ -5,11 +5,11 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
-from sklearn import cluster
 
 from graphpheno.clustering.base import Method
 from graphpheno.clustering.tabular.centres import closest, squared_distances
 from graphpheno.clustering.tabular.choosing import SEARCH_PROFILES, Range, bend, candidates, elbow
+from graphpheno.clustering.tabular.lloyd import Lloyd
 from graphpheno.clustering.tabular.quality import Quality
 from graphpheno.errors import InputError
 from graphpheno.parallel import run_each, run_one
@@ -69,9 +69,8 @@ class KMeans(Method):
         starts = self.sweep_[self.sweep_["k"] == self.k_]
         ranked = starts.head(MEDIAN_OF).sort_values("silhouette", kind="stable").index
         kept = ranked[len(ranked) // 2] if self.final == "median" else starts["inertia"].idxmin()
-        best = run_one(lambda: _fitted(profiles, self.k_, centres[kept], 0))
-        self.centres_ = best.cluster_centers_
-        return best.labels_
+        self.centres_, clusters, _ = Lloyd(profiles.rows, profiles.counts).fit(centres[kept])
+        return clusters
 
     def _swept(self, sample: Profiles) -> tuple[pd.DataFrame, list[np.ndarray]]:
         tried = candidates(self.k, len(sample.counts))
@@ -79,18 +78,13 @@ class KMeans(Method):
             tried = [k for k in tried if np.min(self.k) <= k <= np.max(self.k)] or tried[-1:]
         is_scored = self.score != "inertia" or self.final == "median"
         quality = run_one(lambda: Quality(sample, self.random_state)) if is_scored else None
+        lloyd = Lloyd(sample.rows, sample.counts)
 
         def fit(job: tuple[int, int]) -> tuple[tuple, np.ndarray]:
             k, start = job
-            model = _fitted(
-                sample, k, "k-means++", int(np.random.default_rng([self.random_state, *job]).integers(2**31))
-            )
-            scores = (
-                (quality.silhouette(model.labels_), quality.calinski_harabasz(model.inertia_, k))
-                if quality
-                else (np.nan, np.nan)
-            )
-            return (k, start + 1, model.inertia_, *scores), model.cluster_centers_
+            centres, clusters, inertia = lloyd.fit(lloyd.seeds(k, np.random.default_rng([self.random_state, *job])))
+            scores = (quality.silhouette(clusters), quality.calinski_harabasz(inertia, k)) if quality else [np.nan] * 2
+            return (k, start + 1, inertia, *scores), centres
 
         fits = run_each(fit, [(k, start) for k in tried for start in range(self.starts)])
         return pd.DataFrame([row for row, _ in fits], columns=SWEEP), [centres for _, centres in fits]
@@ -105,7 +99,3 @@ class KMeans(Method):
     def _place(self, rows: Matrix) -> tuple[np.ndarray, np.ndarray]:
         clusters, confidence = closest(np.sqrt(squared_distances(rows, self.centres_)))
         return self.label_of_cluster_[clusters], confidence
-
-
-def _fitted(profiles: Profiles, k: int, start: str | np.ndarray, seed: int) -> cluster.KMeans:
-    return cluster.KMeans(k, init=start, n_init=1, random_state=seed).fit(profiles.rows, sample_weight=profiles.counts)

@@ -34,5 +34,6 @@ def _unscaled(statistics: Matrix, weights: np.ndarray) -> tuple[np.ndarray, np.n
     logs = np.ascontiguousarray(weights.T @ statistics.T)  # classes x rows, as sums down columns are the fast ones
     peaks = logs.max(axis=0)
     logs -= peaks
-    chances = np.exp(np.maximum(logs, -60, out=logs), out=logs)  # tinier numbers would slow the processor down
+    np.maximum(logs, -60, out=logs)  # tinier numbers would slow the processor down
+    chances = np.exp(logs, out=logs, dtype=np.float32, casting="same_kind")  # which is vectorised on more processors
     return chances, chances.sum(axis=0), peaks

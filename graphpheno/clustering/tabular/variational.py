@@ -16,15 +16,19 @@ def quadratic(rows: np.ndarray) -> np.ndarray:
     return np.hstack([np.ones((len(rows), 1)), rows, rows[:, first] * rows[:, second]])
 
 
-def draw(weights: np.ndarray, width: int, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Rows from the mixture whose components' log densities are `quadratic(rows) @ weights`."""
+def gaussians(weights: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of components whose log densities are `quadratic(rows) @ weights`: centres, covariances, and peaks."""
     upper, linear = np.triu_indices(width), weights[1 : 1 + width].T
     precisions = np.zeros((len(linear), width, width))
     precisions[:, *upper] = -weights[1 + width :].T
     covariances = np.linalg.inv(precisions + precisions.mT)
     centres = np.einsum("kij,kj->ki", covariances, linear)
-    shares = softmax(weights[0] + ((centres * linear).sum(axis=1) + np.linalg.slogdet(covariances).logabsdet) / 2)
-    sizes = rng.multinomial(count, shares)
+    return centres, covariances, weights[0] + (centres * linear).sum(axis=1) / 2
+
+
+def draw(weights: np.ndarray, width: int, count: int, rng: np.random.Generator) -> np.ndarray:
+    centres, covariances, peaks = gaussians(weights, width)
+    sizes = rng.multinomial(count, softmax(peaks + np.linalg.slogdet(covariances).logabsdet / 2))
     return np.vstack([rng.multivariate_normal(*each) for each in zip(centres, covariances, sizes, strict=True)])
 
 
@@ -36,8 +40,8 @@ class Variational:
         self.concentration, self.reg_covar = concentration, reg_covar
         self.prior = (rows.T * counts) @ rows / (counts.sum() - 1)
 
-    def fit(self, start: np.ndarray, components: int, tolerance: float, steps: int) -> np.ndarray:
-        """From each row's first component, the weights that turn `statistics` into expected log densities."""
+    def fit(self, start: np.ndarray, components: int, tolerance: float, steps: int) -> tuple[np.ndarray, float]:
+        """From each row's first component: weights that turn `statistics` into log densities, and the lower bound."""
         parts = in_blocks(self.statistics, self.counts, components)
         weights, _ = self._update(dense(self.statistics.T @ indicator(start, components, self.counts)))
         bound = -np.inf
@@ -48,7 +52,7 @@ class Variational:
             before, bound = bound, entropy + normalisers
             if abs(bound - before) < tolerance:
                 break
-        return weights
+        return weights, bound
 
     def _update(self, sums: np.ndarray) -> tuple[np.ndarray, float]:
         """The new weights, and the parameters' part of the lower bound."""

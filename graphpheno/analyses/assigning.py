@@ -86,6 +86,8 @@ def assign(
     staged = stage(patients, diagnoses, drugs, nutrition, like)
     with in_memory() as new, step("Assigning"):
         store(new, staged)
+        if nutrition and nutrition.nutrient:
+            _add_nutrients(graph, new)
         cohort = Cohort.everyone(Population(new, settings.needed_for(columns)))
         _check_alike(graph, cohort, parameters["time_zero"])
         encoded = {name: view.encode(cohort) for name, view in models.views.items() if not view.fused}
@@ -142,6 +144,16 @@ def _check_alike(graph: Graph, new: Cohort, has_time_zero: bool) -> None:
             raise InputError(
                 f"The run's {table} are in {min(old)}, and these in {min(own)}. Give them in its `system`."
             )
+
+
+def _add_nutrients(graph: Graph, new: Graph) -> None:
+    """A table with a row for each nutrient given does not show those that no new patient got."""
+    known = graph.read(schema.NUTRIENT)
+    names = known[KEY].to_pylist()
+    for name in set(new.read(schema.NUTRIENT)[KEY].to_pylist()) - {*names}:
+        raise InputError(f"The run knows no nutrient {name!r}. {suggest(name, names)}")
+    with new.writing("nutrients") as writer:
+        writer.write(schema.NUTRIENT, known)
 
 
 def _meets(population: Population, was_listed: bool) -> pd.Series:

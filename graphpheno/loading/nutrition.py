@@ -11,6 +11,8 @@ from graphpheno.loading.patients import known_patients
 from graphpheno.loading.sources import Nutrition
 from graphpheno.loading.table import TextTable
 
+SHOWN = 20
+
 
 @dataclass(frozen=True)
 class DailyNutrition:
@@ -35,6 +37,8 @@ def read_nutrition(source: Nutrition, table: TextTable, ids: pd.Index, audit: Au
     is_complete = values.notna().all(axis=1) & rows["day"].notna()
     if source.nutrient and not is_complete.all():  # or the gap would read as "not given" on that day
         is_complete &= is_complete.groupby([rows["source"], rows["day"]], dropna=False).transform("all")
+    if len(rows) and not is_complete.any():
+        table.refuse(when[rows.index], "and every other day lack a value. Write 0 where nothing was given.")
     audit.put_aside("nutrition", when[rows.index][~is_complete], "day or nutrient missing")
 
     rows, values = rows[is_complete].astype("int64"), values[is_complete]
@@ -48,6 +52,8 @@ def read_nutrition(source: Nutrition, table: TextTable, ids: pd.Index, audit: Au
         entries = {str(name): (day_of, amounts.to_numpy()) for name, amounts in values.items()}
     repeats = max((len(own) - len(pd.unique(own)) for own, _ in entries.values()), default=0)
     audit.count("nutrition", "further rows of the same day united", repeats)
+    if source.nutrient:  # which shows a second spelling
+        audit.count("nutrition", f"nutrients ({', '.join(list(entries)[:SHOWN])})", len(entries))
     audit.count("nutrition", "days loaded", len(days))
     audit.count("nutrition", "of them before day 0, kept", (days["day"] < 0).sum())
     return DailyNutrition(days, _given(days, entries), list(entries))

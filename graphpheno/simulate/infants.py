@@ -66,7 +66,7 @@ def _patterns() -> dict[str, tuple]:
     rng, rare = np.random.default_rng(0), {}  # the same patterns in every cohort
     for number, count in enumerate(RARE, start=1):
         shares = rng.uniform(0.1, 0.9, 6).round(2) * (rng.random(6) < (1, 0.6, 0.5, 0.7, 0.8, 1))
-        weeks, dies = rng.integers(25, 32), rng.choice((0.03, 0.05, 0.55))
+        weeks, dies = rng.integers(25, 32), rng.choice((0.03, 0.05, 0.3))
         rare[f"rare {number}"] = (
             count,
             weeks,

@@ -291,7 +291,9 @@ def test_look_ups_use_an_index(known, case):
     name, parameters, _ = CASES[case]
     plan = known.graph.profile(name, parameters)
     scans = [line for line in plan.splitlines() if "Scan" in line]
-    assert all(re.search(r":(Phenotype|Run|Outcome|Nutrient)\b", line) for line in scans), plan  # those are few
+    assert all(re.search(r":(Phenotype|Run|Outcome|Nutrient|COMPARED_WITH)\b", line) for line in scans), (
+        plan
+    )  # those are few
     assert "IndexSeek" in plan or not parameters.keys() & {"id", "diagnosis", "drug"}
 
 

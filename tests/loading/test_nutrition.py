@@ -47,3 +47,17 @@ def test_episodes_give_their_last_known_values(embedded):
     assert embedded.patients(["unit", "weight"]).to_numpy().tolist() == [["z", 900], ["x", 700]]
     with pytest.raises(gp.InputError, match=r"row 3.*which of this patient's episodes"):
         gp.load(embedded, patients=gp.Patients(file=episodes.replace("1", "2"), id="id", episodes="n"))
+
+
+def test_a_new_patient_need_not_have_had_every_nutrient(embedded):
+    def long(text):
+        return gp.Nutrition(file=table(f"id | day | what \n {text}"), patient="id", day="day", nutrient="what")
+
+    gp.load(embedded, patients=PATIENTS, nutrition=long("a | 1 | milk \n b | 1 | lipid"))
+    view = gp.read_view(gp.select(embedded), "v", nutrition="share")
+    found = gp.find_phenotypes(view, gp.KMeans(k=2, min_size=1), resamples=0)
+    gp.save_run(embedded, gp.Run("r", view.cohort, [found]))
+    assigned = gp.assign(embedded, "r", patients=PATIENTS, nutrition=long("b | 4 | milk"))
+    assert assigned.memberships["phenotype"].tolist() == ["not recorded", found.members["phenotype"]["a"]]
+    with pytest.raises(gp.InputError, match="Did you mean 'milk'"):
+        gp.assign(embedded, "r", patients=PATIENTS, nutrition=long("b | 4 | milks"))

@@ -75,7 +75,8 @@ def _principal_axes(scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     loadings = pd.DataFrame(directions, pd.Index(["pc1", "pc2"][: len(directions)], name="axis"), scores.columns)
     explained = dict(zip(loadings.index, lengths**2 / ((lengths**2).sum() or 1), strict=False))
     table = long(loadings, "loading")
-    return scores @ loadings.T, table.assign(explained=table["axis"].map(explained))
+    axes = pd.DataFrame(scores.to_numpy(float) @ directions.T, scores.index, loadings.index)
+    return axes, table.assign(explained=table["axis"].map(explained))
 
 
 def _sites(phenotyping: Phenotyping, sites: pd.Series) -> pd.DataFrame:

@@ -56,15 +56,14 @@ def reproduce(phenotyping: Phenotyping, **keys: Any) -> Reproducibility:
         (n + 1, n + 2, *_count(runs[n : n + 2], model), *_agreement(*runs[n : n + 2]))
         for n in range(0, len(runs) - 1, 2)
     ]
-    sides = (
-        halves(cohort, settings.split).fillna(-1).to_numpy(int)[view.is_recorded]
-        if settings.split
-        else _drawn(phenotyping)
-    )
-    features = features_of(cohort, usual_columns(cohort) if settings.columns is None else settings.columns)
-    features = features.loc[view.ids].drop(
-        columns=[cohort.column(settings.split).name] if settings.split else [], errors="ignore"
-    )
+    features = features_of(cohort, usual_columns(cohort) if settings.columns is None else settings.columns).loc[
+        view.ids
+    ]
+    if settings.split:
+        sides = halves(cohort, settings.split)[view.ids].fillna(-1).to_numpy(int)
+        features = features.drop(columns=cohort.column(settings.split).name, errors="ignore")
+    else:
+        sides = _drawn(phenotyping, features)
     with step(f"Fitting {phenotyping.method} to halves of {view.name}"):
         compared, tests = _split(phenotyping, model, [np.flatnonzero(sides == side) for side in (0, 1)], features)
     differences = pd.DataFrame(tests, columns=["cluster", "match", "variable", "test", "p"])
@@ -87,9 +86,10 @@ def _agreement(truth: np.ndarray, other: np.ndarray) -> tuple[float, ...]:
     return *overall, f_measure(truth, other, largest), adjusted_rand_score(truth[own], other[own])
 
 
-def _drawn(phenotyping: Phenotyping) -> np.ndarray:
+def _drawn(phenotyping: Phenotyping, features: pd.DataFrame) -> np.ndarray:
     view, rng = phenotyping.view, np.random.default_rng(phenotyping.estimator.random_state)
-    turn = in_turn(view.profiles, view.persons)
+    content = np.column_stack([view.profiles.of_row, features.fillna(np.inf)])
+    turn = in_turn(np.unique(content, axis=0, return_inverse=True)[1], view.persons)
     return rng.permutation(turn.max() + 1)[turn] % 2
 
 

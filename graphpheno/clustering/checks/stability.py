@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 from graphpheno.clustering.base import Method
 from graphpheno.errors import InputError
 from graphpheno.parallel import run_each
-from graphpheno.similarity import Profiles, indicator
+from graphpheno.similarity import indicator
 
 MOST_PROFILES = 5000
 DRAWN = 0.632  # the share of persons that a bootstrap holds; repeats would pass for dense spots
@@ -17,7 +17,7 @@ DISSOLVED, STABLE = 0.5, 0.75
 def stability(fitted: Method, persons: np.ndarray, resamples: int) -> np.ndarray:
     """For each label, the mean Jaccard overlap with its best match when a resample of persons is clustered."""
     profiles, labels = fitted.profiles_, fitted.labels_
-    count, turn = labels.max() + 1, in_turn(profiles, persons)
+    count, turn = labels.max() + 1, in_turn(profiles.of_row, persons)
     share = min(DRAWN, MOST_PROFILES / len(profiles.counts))
 
     def overlaps(number: int) -> np.ndarray:
@@ -35,12 +35,10 @@ def stability(fitted: Method, persons: np.ndarray, resamples: int) -> np.ndarray
     return np.ma.masked_invalid(run_each(overlaps, range(resamples))).mean(axis=0).filled(np.nan)
 
 
-def in_turn(profiles: Profiles, persons: np.ndarray) -> np.ndarray:
-    """For each row, its person's turn to draw. That goes by content, so that ids do not matter."""
+def in_turn(content: np.ndarray, persons: np.ndarray) -> np.ndarray:
+    """For each row, its person's turn to draw. That goes by a number for each row's content, and not by ids."""
     person_of_row = np.unique(persons, return_inverse=True)[1]
-    return np.argsort(np.argsort(np.bincount(person_of_row, np.sqrt(profiles.of_row + 2.0)), kind="stable"))[
-        person_of_row
-    ]
+    return np.argsort(np.argsort(np.bincount(person_of_row, np.sqrt(content + 2.0)), kind="stable"))[person_of_row]
 
 
 def seed_agreement(fitted: Method, seeds: int) -> float:

@@ -16,6 +16,10 @@ class GraphError(GraphphenoError):
     """A graph cannot be reached, read or changed as asked."""
 
 
+def reason_for(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"It failed with {type(error).__name__}: {error}"
+
+
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """A sentence that points from a misspelt name to the right one.
 

@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field, PositiveInt, model_validator
 
 from graphpheno.analyses import features
-from graphpheno.analyses.leakage import check_view, suspects, without_excluded
+from graphpheno.analyses.leakage import check_view, sees_window_end, suspects, without_excluded
 from graphpheno.analyses.outcome import Outcome
 from graphpheno.analyses.rates import contrasts, risk_curves
 from graphpheno.analyses.scoring import SCORES, Scoring
@@ -155,12 +155,10 @@ def _validate(
 
 
 def _at_risk(outcome: Outcome, views: list[View]) -> Target:
-    """An outcome with no time has no landmark, so a nutrition window's own end serves as one."""
     known, rows = outcome.known, outcome.cohort.ids.get_indexer(outcome.known.index)
     target = Target(rows, known["event"].to_numpy(), known["weight"].to_numpy(), outcome.cohort.persons[rows])
     for view in views:
-        if view.reaches_end is not None and not outcome.settings.time:
-            target = target.part(view.reaches_end[target.rows])
+        target = target.part(sees_window_end(view, outcome.settings.landmark)[target.rows])
     return target
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import pandas as pd
 
 from graphpheno.analyses.features import raw
@@ -37,11 +38,22 @@ def check_view(outcome: Outcome, view: View) -> None:
             )
 
 
+def sees_window_end(view: View, landmark: float | None) -> np.ndarray:
+    """Who may be scored by a view. A landmark at or after a window's last day vouches for all who are at risk."""
+    if (
+        view.reaches_end is None
+        or "days" not in view.definition
+        or (landmark is not None and landmark >= view.definition["days"][1])
+    ):
+        return np.ones(len(view.is_recorded), dtype=bool)
+    return view.reaches_end
+
+
 def check_columns(
     cohort: Cohort, outcome: str, own: Sequence[str], user: str, used: Sequence[str], used_in: Cohort | None = None
 ) -> None:
     """Refuse `used` columns that share a source with the outcome's `own`."""
-    sources = set().union(*map(cohort.population.made_from, own))
+    sources = {*cohort.population.made_from(column, measured_only=True) for column in own}
     for column in used:
         if shared := sources & (used_in or cohort).population.made_from(column):
             raise InputError(f"{min(shared)!r} defines the outcome {outcome!r}, so {user} cannot have {column!r}.")

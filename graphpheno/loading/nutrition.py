@@ -56,7 +56,8 @@ def read_nutrition(source: Nutrition, table: TextTable, ids: pd.Index, audit: Au
         audit.count("nutrition", f"nutrients ({', '.join(list(entries)[:SHOWN])})", len(entries))
     audit.count("nutrition", "days loaded", len(days))
     audit.count("nutrition", "of them before day 0, kept", (days["day"] < 0).sum())
-    return DailyNutrition(days, _given(days, entries), list(entries))
+    are_flags = np.resize(values.isin((0, 1)).all(), len(entries)).tolist()  # one column of amounts serves for all
+    return DailyNutrition(days, _given(days, entries, are_flags), list(entries))
 
 
 def _days(cells: pd.Series, patients: pd.Series, table: TextTable, is_date: bool) -> pd.Series:
@@ -78,12 +79,14 @@ def _amounts(cells: pd.Series, table: TextTable) -> pd.Series:
     return amounts
 
 
-def _given(days: pd.DataFrame, entries: dict[str, tuple[np.ndarray, np.ndarray]]) -> pd.DataFrame:
+def _given(
+    days: pd.DataFrame, entries: dict[str, tuple[np.ndarray, np.ndarray]], are_flags: list[bool]
+) -> pd.DataFrame:
     """Rows of one day are united: amounts add up, and a flag is set if any row sets it."""
     parts = [pd.DataFrame({"row": np.empty(0, int), "target": np.empty(0, int), "amount": np.empty(0)})]
     for position, (day_of, amounts) in enumerate(entries.values()):
         order = np.argsort(amounts, kind="stable")  # a sum must not depend on the order of rows
-        totals = np.bincount(day_of[order], amounts[order]).clip(max=1 if np.isin(amounts, (0, 1)).all() else np.inf)
+        totals = np.bincount(day_of[order], amounts[order]).clip(max=1 if are_flags[position] else np.inf)
         parts.append(pd.DataFrame({"row": np.flatnonzero(totals), "target": position, "amount": totals[totals > 0]}))
     given = pd.concat(parts).sort_values("row", kind="stable")
     names = pd.Categorical.from_codes(given["target"], pd.Index(list(entries), dtype="str"))

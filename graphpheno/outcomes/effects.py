@@ -9,6 +9,7 @@ lazy from statsmodels.genmod import families
 lazy from statsmodels.genmod.generalized_linear_model import GLM
 
 COMMON = 0.15  # above this risk, an odds ratio is about the square of the risk ratio
+SEPARATED = 1e-3  # with less of its deviance left, a logistic fit has no finite estimates
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ class Sample:
             model = GLM(self.outcome * 1.0, design, family, var_weights=weights)
             fit = model.fit(cov_type="cluster", cov_kwds={"groups": self.clusters}, use_t=True)
             table = np.column_stack([fit.params, fit.conf_int(), fit.pvalues])
+            if self.is_binary and fit.deviance < SEPARATED * fit.null_deviance:
+                table[:] = np.nan
         terms = pd.Index(["intercept", "pattern", *covariates], name="term")
         return pd.DataFrame(table, terms, ["estimate", "low", "high", "p"])
 

@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from graphpheno.clustering import METHODS, Fused, Method
 from graphpheno.clustering.checks.stability import seed_agreement, stability
-from graphpheno.errors import InputError, suggest
+from graphpheno.errors import InputError, reason_for, suggest
 from graphpheno.phenotypes.phenotyping import Phenotyping
 from graphpheno.progress import step
 from graphpheno.views import View
@@ -55,5 +55,4 @@ def try_phenotypes(view: View, method: Method, label: str, resamples: int = 0, s
     try:
         return find_phenotypes(view, method, label=label, resamples=resamples, seeds=seeds)
     except Exception as error:
-        reason = str(error) if isinstance(error, InputError) else f"It failed with {type(error).__name__}: {error}"
-        return Phenotyping.of(view, label, clone(method), failure=reason)
+        return Phenotyping.of(view, label, clone(method), failure=reason_for(error))

@@ -1,7 +1,8 @@
 """The analyses that a study's views call for, and those that it asks for."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from graphpheno.analyses import Outcome
 from graphpheno.analyses.findings import (
@@ -19,7 +20,7 @@ from graphpheno.analyses.findings.columns import features_of
 from graphpheno.analyses.findings.exposure import followed
 from graphpheno.analyses.findings.sensitivity import changed
 from graphpheno.clustering import Dpgmm, Fused, Method
-from graphpheno.errors import InputError, suggest
+from graphpheno.errors import InputError, reason_for, suggest
 from graphpheno.phenotypes import Phenotyping
 from graphpheno.study.file import Study
 from graphpheno.views import View
@@ -40,43 +41,55 @@ def check_findings(
     for view in views[:1]:
         study.feeding.check(view.cohort)
     if settings := study.associations:
-        view = _exposure(settings, views)
+        view = _exposure(
+            settings,
+            [view for view in views if any(isinstance(each, Fused) == bool(view.fused) for each in methods.values())],
+        )
         own = [label for label, method in methods.items() if isinstance(method, Fused) == bool(view.fused)]
-        if (method := settings.method or next(iter(own), "")) not in own:
+        if (method := settings.method or own[0]) not in own:
             raise InputError(f"[associations] has no method {method!r} on {view.name!r}. {suggest(method, own)}")
         features_of(view.cohort, [*settings.admission, *settings.adjust_for])
         if settings.site:
             view.cohort.column(settings.site)
         for outcome in _outcomes(settings, outcomes):
-            followed(view, outcome, settings.adjust_for, settings.at_risk)
+            followed(view, outcome, [*settings.adjust_for, *settings.admission], settings.at_risk)
 
 
-def findings_of(study: Study, phenotypings: Sequence[Phenotyping], outcomes: Sequence[Outcome]) -> Iterator[Finding]:
-    fitted = [each for each in phenotypings if len(each.found)]
-    for each in fitted:
-        if "codes" in each.view.definition:
-            yield describe_codes(each)
-        if each.view.onsets:
-            yield describe_ages(each)
-        if each.view.daily:
-            yield describe_feeding(each, **study.feeding.given())
-        if each.view.daily and isinstance(each.estimator, Dpgmm):
-            yield reproduce(each, **study.feeding.given())
-        if changes := study.sensitivity.get(each.view.name):
-            yield vary(each, changes)
+def findings_of(study: Study, phenotypings: Sequence[Phenotyping], outcomes: Sequence[Outcome]) -> list[Finding]:
+    found: list[Finding] = []
+    for each in (each for each in phenotypings if len(each.found)):
+        feeding, changes = study.feeding.given(), study.sensitivity.get(each.view.name, [])
+        analyses: list[tuple[Callable[..., Finding], object, dict]] = [  # each, whether it applies, and its keys
+            (describe_codes, "codes" in each.view.definition, {}),
+            (describe_ages, each.view.onsets, {}),
+            (describe_feeding, each.view.daily, feeding),
+            (reproduce, each.view.daily and isinstance(each.estimator, Dpgmm), feeding),
+            (vary, changes, {"changes": changes}),
+        ]
+        for analysis, applies, keys in analyses:
+            if applies:
+                with _survived(analysis.__name__, each):
+                    found.append(analysis(each, **keys))
     if settings := study.associations:
         view = _exposure(settings, [each.view for each in phenotypings])
         chosen = next(each for each in phenotypings if each.view is view and settings.method in (None, each.method))
-        try:
-            yield from _associations(settings, chosen, outcomes)
-        except InputError as error:  # it shows only once the phenotypes are known, and is no reason to lose the run
-            warnings.warn(f"{error} There are no associations.", stacklevel=2)
+        with _survived("[associations]", chosen):
+            found.append(
+                groups := group_by_admission(chosen, settings.admission, site=settings.site, groups=settings.groups)
+            )
+            keys = settings.model_dump(include={"adjust_for", "site", "at_risk"})
+            found.append(associate(chosen, _outcomes(settings, outcomes), settings.pairs or groups, **keys))
+    return found
 
 
-def _associations(settings: AssociationSettings, found: Phenotyping, outcomes: Sequence[Outcome]) -> Iterator[Finding]:
-    yield (groups := group_by_admission(found, settings.admission, site=settings.site, groups=settings.groups))
-    keys = settings.model_dump(include={"adjust_for", "site", "at_risk"})
-    yield associate(found, _outcomes(settings, outcomes), settings.pairs or groups, **keys)
+@contextmanager
+def _survived(analysis: str, phenotyping: Phenotyping) -> Iterator[None]:
+    """One analysis that fails is no reason to lose the run."""
+    try:
+        yield
+    except Exception as error:
+        place = f"{analysis} gave nothing for {phenotyping.method} on {phenotyping.view.name}"
+        warnings.warn(f"{place}. {reason_for(error)}", stacklevel=3)
 
 
 def _exposure(settings: AssociationSettings, views: Sequence[View]) -> View:

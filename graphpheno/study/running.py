@@ -72,7 +72,7 @@ def _analysed(study: Study, methods: dict[str, Method], graph: Graph, seed: int,
     }
     of_patients = [each for each in phenotypings if not each.view.onsets]
     comparisons = [compare(outcome, of_patients, seed=seed, **study.prediction.given()) for outcome in outcomes]
-    findings = list(findings_of(study, phenotypings, outcomes))
+    findings = findings_of(study, phenotypings, outcomes)
     return Run(study.name, cohort, phenotypings, comparisons, verdicts, study.title, seed, audit, findings)
 
 

@@ -34,7 +34,7 @@ class AgeSettings(Settings):
 @dataclass(frozen=True, eq=False)
 class Onsets:
     settings: AgeSettings
-    diagnoses: pd.DataFrame  # by code, all that the cohort has: key, title
+    diagnoses: pd.DataFrame  # by code, all that the cohort has: key, title, and the key of its category
     events: pd.DataFrame  # patient, person and diagnosis as positions; stay, age, bracket, is_primary, is_kept
     removed: pd.Series  # the rows that each switch took, in turn
 
@@ -69,6 +69,7 @@ class Onsets:
             )
         used, events["diagnosis"] = np.unique(events["diagnosis"], return_inverse=True)
         diagnoses = {"key": codes.nodes[KEY].array[used], "title": codes.titles()[used]}
+        diagnoses["category"] = codes.nodes[KEY].array[_categories(codes)[used]]
         index = pd.Index(codes.labels(used), name="id")
         return cls(settings, pd.DataFrame(diagnoses, index), events.assign(is_kept=is_kept), pd.Series(removed))
 
@@ -103,12 +104,16 @@ def _events(cohort: Cohort, codes: Codes, settings: AgeSettings) -> pd.DataFrame
     events["patient"] = positions(read["source"], pa.array(cohort.ids))
     events["recorded"] = positions(read["target"], pa.array(codes.nodes[KEY]))
     events = events[events["patient"] >= 0].sort_values(["age", "patient", "recorded"], ignore_index=True)
-    counted_as = np.arange(len(codes.nodes))
-    if not settings.full_codes:
-        below, category = codes.lineage.multiply((codes.nodes["level"] == "category").to_numpy()).nonzero()
-        counted_as[below] = category
     return events.assign(
         person=cohort.persons[events["patient"]],
-        diagnosis=counted_as[events["recorded"]],
+        diagnosis=events["recorded"] if settings.full_codes else _categories(codes)[events["recorded"]],
         bracket=np.floor((events["age"] / settings.bracket_years).round(9)).clip(lower=-1),
     )
+
+
+def _categories(codes: Codes) -> np.ndarray:
+    """For each code, the position of its category; its own if it has none."""
+    found = np.arange(len(codes.nodes))
+    below, category = codes.lineage.multiply((codes.nodes["level"] == "category").to_numpy()).nonzero()
+    found[below] = category
+    return found

@@ -9,7 +9,7 @@ from scipy.special import boxcox
 
 from graphpheno.errors import InputError
 from graphpheno.graph.columns import find_column, plain_name
-from graphpheno.loading.casting import cast
+from graphpheno.loading.casting import FLAGS, cast
 from graphpheno.loading.reading import read_table
 from graphpheno.loading.sources import Source
 from graphpheno.settings import Settings
@@ -31,6 +31,8 @@ class ZScore(Settings):
         table = read_table(Source(file=given), "derived", "M")
         rows = pd.DataFrame({name: cast(table.column(name), "number", table).astype(float) for name in NUMBERS})
         rows["sex"] = table.column("sex").str.lower() if "sex" in map(plain_name, table.cells) else ""
+        if rows.empty:
+            raise InputError(f"{table.label} has a header and no rows.")
         is_unusable = rows.isna().any(axis=1) | (rows[["M", "S"]] <= 0).any(axis=1) | rows.duplicated(["sex", "age"])
         if is_unusable.any():
             table.refuse(table.column("age")[is_unusable], "needs one row, with an L, and an M and an S above 0.")
@@ -39,13 +41,17 @@ class ZScore(Settings):
     def of_patients(self, patients: pd.DataFrame) -> np.ndarray:
         """Between the table's ages it interpolates. Beyond them, or for another sex, there is no score."""
         values, ages = (_numbers(patients, name) for name in (self.of, self.at))
-        sexes, scores = np.full(len(patients), "", dtype=object), np.full(len(patients), np.nan)
-        if self.sex:
-            sexes = patients[find_column(self.sex, patients, "The patients table")].astype("str").str.lower().to_numpy()
-        known = sorted(set(self.lms["sex"]))
-        if not set(sexes) & set(known):
+        table, sexes = pd.DataFrame(self.lms), np.full(len(patients), "", dtype=object)
+        if self.sex and table["sex"].any():
+            column = patients[find_column(self.sex, patients, "The patients table")]
+            sexes = column.astype("str").str.lower().to_numpy()
+            if column.dtype.kind == "b":  # 0 and 1 were read as a flag
+                table["sex"] = table["sex"].map(FLAGS).astype("str").str.lower()
+        if not table["sex"].isin(sexes).any():
+            known = ", ".join(sorted(set(self.lms["sex"])))
             raise InputError(f"The LMS table's sexes are {known}. Name a column that has those values as `sex`.")
-        for sex, rows in pd.DataFrame(self.lms).groupby("sex"):
+        scores = np.full(len(patients), np.nan)
+        for sex, rows in table.groupby("sex"):
             own = (sexes == sex) & (values > 0)
             power, median, spread = (np.interp(ages[own], rows["age"], rows[name], np.nan, np.nan) for name in "LMS")
             scores[own] = boxcox(values[own] / median, power) / spread

@@ -88,12 +88,12 @@ class Population:
     def has_time_zero(self) -> bool:
         return bool(self.roles["time_zero"].notna().any())
 
-    def made_from(self, column: str) -> set[str]:
-        """The plain names of `column`, and of every column that goes into it."""
+    def made_from(self, column: str, measured_only: bool = False) -> set[str]:
+        """The plain names of `column` and of all that go into it; with `measured_only`, but a z-score's age and sex."""
         sources = {name: {name} for name in map(plain_name, self.columns)}
         for name, rule in self.settings.derived.items():
             for other in list(sources):
-                if _mentions(rule, other):
+                if _mentions(rule.of if measured_only and isinstance(rule, ZScore) else rule, other):
                     sources[plain_name(name)] |= sources[other]
         return sources.get(plain_name(column), set())
 

@@ -23,7 +23,8 @@ LONG = WIDE.melt(["id", "day", "date"], var_name="what", value_name="ml").sample
 )
 def test_every_form_gives_the_same_graph(embedded, when, form):
     audit = gp.load(embedded, patients=PATIENTS, nutrition=gp.Nutrition(patient="id", **when, **form))
-    assert rows(embedded, schema.RECEIVED) == [("a", "lipid", 2, 1), ("a", "milk", 0, 10), ("a", "milk", 2, 7.5)]
+    lipid = 2 if "amount" in form else 1  # a column of only 0 and 1 is a flag
+    assert rows(embedded, schema.RECEIVED) == [("a", "lipid", 2, lipid), ("a", "milk", 0, 10), ("a", "milk", 2, 7.5)]
     assert rows(embedded, schema.PATIENT, "id", "nutrition_days") == [("a", [0, 2]), ("b", [0])]
     assert len(audit.set_aside) == 1 + ("nutrient" in form)
 

@@ -38,3 +38,17 @@ def test_a_table_that_does_not_fit_is_refused(embedded, tmp_path, lms, keys, mes
     rule = {"lms": tmp_path / "lms.csv", "of": "grams", "at": "weeks", "sex": "sex"} | keys
     with pytest.raises(gp.InputError, match=message):
         gp.select(embedded, derived={"z": rule}).column("z")
+
+
+def test_a_sex_of_0_and_1_which_is_no_part_of_a_z_score_as_an_outcome(embedded):
+    gp.load(
+        embedded,
+        patients=gp.Patients(file=table("id | sex | weeks | grams \n a | 0 | 30 | 1610 \n b | 1 | 32 | 1216"), id="id"),
+    )
+    lms = table(LMS.replace(",", "|").replace("\nF", "\n0").replace("\nM", "\n1"))
+    cohort = gp.select(embedded, derived={"z": {"lms": lms, "of": "grams", "at": "weeks", "sex": "sex"}})
+    assert cohort.column("z").tolist() == pytest.approx([1, -2])
+    large = gp.read_outcome(cohort, "large", column="z", above=0)
+    assert gp.compare(large, [], baseline=["sex", "weeks"]).auc["events"].item() == 1
+    with pytest.raises(gp.InputError, match="'grams' defines the outcome"):
+        gp.compare(large, [], baseline=["grams"])

@@ -29,7 +29,7 @@ class Admission(Finding):
     sites: pd.DataFrame
 
     def sentences(self) -> list[str]:
-        said = [f"{len(self.groups)} patterns form {self.groups['group'].nunique()} admission groups."]
+        said = [f"Admission groups: {self.groups['group'].nunique()}, of the largest {len(self.groups)} phenotypes."]
         return said + [
             f"Phenotype {row.phenotype} ({row.patients:,} patients) comes from one site, {row.site}. Check its data."
             for row in self.sites.query("single_site").itertuples()
@@ -71,7 +71,7 @@ def group_by_admission(
 
 def _principal_axes(scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     _, lengths, directions = np.linalg.svd(scores, full_matrices=False)
-    directions = directions[:2] * np.sign([row[abs(row).argmax()] for row in directions[:2]])[:, None]
+    directions = directions[:2] * np.sign([row[abs(row).round(9).argmax()] for row in directions[:2]])[:, None]
     loadings = pd.DataFrame(directions, pd.Index(["pc1", "pc2"][: len(directions)], name="axis"), scores.columns)
     explained = dict(zip(loadings.index, lengths**2 / ((lengths**2).sum() or 1), strict=False))
     table = long(loadings, "loading")

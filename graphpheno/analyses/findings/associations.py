@@ -77,7 +77,7 @@ def associate(
     clusters = pd.DataFrame({"person": cohort.persons, "site": cohort.column(site) if site else None}, cohort.ids)
     estimates, coefficients, balance = [], [], []
     for outcome in [outcomes] if isinstance(outcomes, Outcome | str) else outcomes:
-        known = followed(view, outcome, list(adjust_for), at_risk)
+        known = followed(view, outcome, adjust_for, at_risk)
         for one, reference in _listed(phenotyping, pairs):
             pair = dict(zip(PAIR, (getattr(outcome, "name", outcome), one, reference), strict=True))
             ids = known.index[members[known.index].isin((one, reference))]
@@ -125,7 +125,8 @@ def _sample(
     if len(known):
         covariates = (covariates - covariates.mean()).loc[:, independent(covariates.to_numpy())]
     errors_by = "site" if clusters["site"].nunique() >= LEAST_SITES else "person"
-    groups = pd.factorize(clusters[errors_by], use_na_sentinel=False)[0]
+    groups = pd.factorize(clusters[errors_by])[0]
+    groups = pd.factorize(np.where(groups < 0, -1 - clusters["person"], groups))[0]  # with no site, each is alone
     return Sample(
         known["value"].to_numpy(), is_exposed.to_numpy(), covariates, known["weight"].to_numpy(), groups
     ), errors_by
@@ -137,9 +138,11 @@ def _estimated(sample: Sample, seed: int) -> tuple[list[dict[str, Any]], list[di
         overlap = sample.overlap_weights()
         if min(overlap[sample.is_exposed].sum(), overlap[~sample.is_exposed].sum()) < LEAST_EVENTS:
             obstacle = "the covariates tell the two patterns apart, so that hardly any patients are comparable"
+        elif (adjusted := sample.adjusted()).isna().all(axis=None):
+            obstacle = "the covariates give the outcome away"
     if obstacle:
         return [{"model": "adjusted", "measure": measure, "note": f"not estimated: {obstacle}"}], [], []
-    adjusted, rows = sample.adjusted(), []
+    rows = []
     for model, terms in {"adjusted": adjusted, "overlap": sample.weighted(overlap)}.items():
         effect = terms.iloc[1]
         limits = {"e_value": effect["estimate"], "e_value_limit": np.clip(0, effect["low"], effect["high"])}

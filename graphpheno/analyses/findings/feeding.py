@@ -64,7 +64,7 @@ def describe_feeding(phenotyping: Phenotyping, **keys: Any) -> Feeding:
         phenotyping,
         _receipt(fed, features, groups),
         _patterns(phenotyping, fed, features),
-        _histograms(fed, phenotyping.labels, np.ones(fed.shape[1]) if is_share else fed.max().to_numpy()),
+        _histograms(fed, phenotyping.labels, np.ones(fed.shape[1]) if is_share else fed.max().replace(0, 1).to_numpy()),
         _timelines(daily, phenotyping.labels, is_share),
         _by_week(daily, groups, weeks),
     )
@@ -103,9 +103,13 @@ def _histograms(fed: pd.DataFrame, labels: np.ndarray, tops: np.ndarray) -> pd.D
     """The first bin holds those who got none."""
     members, tables = indicator(labels).T, []
     for (name, values), top in zip(fed.items(), tops, strict=True):
-        bins = np.ceil((values.to_numpy() / (top or 1) * BINS).round(9)).astype(int)
-        shares = dense(members @ indicator(bins, BINS + 1)) / members.sum(axis=1)[:, None]
-        tables.append(_by_phenotype(shares, pd.Index(np.linspace(0, top, BINS + 1), name="up_to"), name, "share"))
+        bins = np.ceil((values.to_numpy() / top * BINS).round(9)).astype(int)
+        counts = dense(members @ indicator(bins, BINS + 1))
+        tables.append(
+            _by_phenotype(
+                counts, members.sum(axis=1), pd.Index(np.linspace(0, top, BINS + 1), name="up_to"), name, "share"
+            )
+        )
     return pd.concat(tables, ignore_index=True)
 
 
@@ -117,14 +121,22 @@ def _timelines(daily: Daily, labels: np.ndarray, is_share: bool) -> pd.DataFrame
     for position, name in enumerate(daily.nutrients):
         so_far = np.append(0, np.cumsum(values[:, position].toarray()))
         steps = np.diff(np.interp(edges, np.arange(len(so_far)), so_far)) * STEPS / length[:, None]
-        means = members @ steps / members.sum(axis=1)[:, None]
-        tables.append(_by_phenotype(means, pd.RangeIndex(1, STEPS + 1, name="step"), name, "value"))
+        tables.append(
+            _by_phenotype(members @ steps, members.sum(axis=1), pd.RangeIndex(1, STEPS + 1, name="step"), name, "value")
+        )
     return pd.concat(tables, ignore_index=True)
 
 
-def _by_phenotype(cells: np.ndarray, columns: pd.Index, nutrient: object, value: str) -> pd.DataFrame:
-    table = long(pd.DataFrame(cells, pd.Index(numbered(np.arange(len(cells))), name="phenotype"), columns), value)
-    return table.assign(nutrient=nutrient)[["phenotype", "nutrient", columns.name, value]].round(6)
+def _by_phenotype(
+    totals: np.ndarray, sizes: np.ndarray, columns: pd.Index, nutrient: object, value: str
+) -> pd.DataFrame:
+    """The means of `totals`, as a long table."""
+    table = long(
+        pd.DataFrame(totals / sizes[:, None], pd.Index(numbered(np.arange(len(sizes))), name="phenotype"), columns),
+        value,
+    )
+    table = table.assign(nutrient=nutrient, patients=np.repeat(sizes.astype(int), len(columns)))
+    return table[["phenotype", "patients", "nutrient", columns.name, value]].round(6)
 
 
 def _by_week(daily: Daily, groups: pd.Series | None, weeks: np.ndarray | None) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from graphpheno.phenotypes.phenotyping import OUTSIDE
 from graphpheno.views import View, read_view
 
 Change = Mapping[str, Any]
+NOBODY = "none has a phenotype both before and after."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +61,9 @@ def vary(phenotyping: Phenotyping, changes: Sequence[Change]) -> Sensitivity:
         table, partners = _transitions(phenotyping, again)
         placed = table[~table["phenotype"].isin(OUTSIDE) & ~table["becomes"].isin(OUTSIDE)]
         count, kept = placed["n"].sum(), placed.loc[placed["phenotype"] == placed["becomes"], "n"].sum()
-        rows.append((name, count, round(kept / count, 6) if count else np.nan, again.failure or None))
+        rows.append(
+            (name, count, round(kept / count, 6) if count else np.nan, again.failure or (None if count else NOBODY))
+        )
         transitions.append(table.assign(change=name))
         centroids.append(long(again.centroids.rename(index=partners), "value").assign(change=name))
     return Sensitivity(
@@ -74,12 +77,13 @@ def vary(phenotyping: Phenotyping, changes: Sequence[Change]) -> Sensitivity:
 def changed(view: View, change: Change) -> View:
     if view.fused:
         raise InputError(f"{view.name!r} is fused. Vary one of its parts.")
+    if not change:
+        raise InputError(f"A change to {view.name!r} needs at least one of a view's keys.")
     return read_view(view.cohort, view.name, **view.definition | dict(change))
 
 
 def _transitions(before: Phenotyping, after: Phenotyping) -> tuple[pd.DataFrame, dict[str, str]]:
-    both = pd.concat({"phenotype": before.members["phenotype"], "becomes": after.members["phenotype"]}, axis=1)
-    both = both.fillna(OUTSIDE[1])  # a change to the codes can change the rows
+    both = pd.concat({"phenotype": _members(before, after), "becomes": _members(after, before)}, axis=1)
     pairs = matched(*(np.where(own.isin(OUTSIDE), -1, own.cat.codes) for _, own in both.items()))
     partners = {own: f"new {own}" for own in after.found.index} | {str(a + 1): str(b + 1) for a, b in pairs.items()}
     both["becomes"] = both["becomes"].cat.rename_categories(partners)
@@ -87,3 +91,11 @@ def _transitions(before: Phenotyping, after: Phenotyping) -> tuple[pd.DataFrame,
         both.groupby(["phenotype", "becomes"]).size().reset_index(name="n").astype({"phenotype": str, "becomes": str})
     )
     return table.assign(share=(table["n"] / table.groupby("phenotype")["n"].transform("sum")).round(6)), partners
+
+
+def _members(own: Phenotyping, other: Phenotyping) -> pd.Series:
+    """Beside a view of ages with full codes, each code takes the phenotype of its category."""
+    members, coarse, fine = own.members["phenotype"], own.view.onsets, other.view.onsets
+    if coarse and fine and fine.settings.full_codes and not coarse.settings.full_codes:
+        return members.set_axis(coarse.diagnoses["key"])[fine.diagnoses["category"]].set_axis(fine.diagnoses.index)
+    return members

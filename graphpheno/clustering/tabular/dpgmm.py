@@ -108,6 +108,8 @@ class Dpgmm(Method):
 
     def predictive_check(self, rows: Matrix) -> float:
         """Of rows that it was not fitted to: near 0.5 if the mixture could have made them, and near 0 if not."""
+        if not len(self.offset_):  # its rows were all the same
+            return np.nan
         rng = np.random.default_rng(self.random_state)
         made = draw(self.weights_, len(self.offset_), REPLICATES, rng)
         real = rows @ self.axes_ - self.offset_

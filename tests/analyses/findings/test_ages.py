@@ -119,6 +119,8 @@ def test_four_planted_bands_and_their_sensitivity(embedded):
 
     varied = gp.vary(found, [{"primary_only": False}, {"min_patients": 5}])
     assert varied.changes["retained"][0] > 0.95 and varied.changes["retained"][1] == 1
+    coarse = gp.vary(found, [{"full_codes": False}]).changes
+    assert coarse["n"].item() == len(found.view.ids) and 0.7 < coarse["retained"].item() < 1
     other = gp.read_view(cohort, "v", ages_of="diagnoses", primary_only=False)
     again = gp.find_phenotypes(other, method.set_params(k=4), resamples=0)
     crossed = pd.crosstab(found.members["phenotype"], again.members["phenotype"]).to_numpy()

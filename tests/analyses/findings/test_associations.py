@@ -23,6 +23,7 @@ def patients():
     table["exposed"] = (rng.random(size) < expit(table["age"] - 0.7)) * 1
     table["gain"] = 0.5 * table["exposed"] - table["age"] + rng.normal(size=size)
     table["ill"] = (rng.random(size) < expit(table["age"] - 1.0 * table["exposed"])) * 1
+    table = table.assign(old=table["age"] > 0, years=table["age"])
     table.loc[:29, ["exposed", "unit"]] = 2, 7
     table.loc[30:49, "weight"] = np.nan
     return table.round(6)
@@ -103,6 +104,9 @@ def test_what_cannot_be_estimated_says_why(embedded, patients):
         "tell the two patterns apart"
         in gp.associate(found, "gain", [(2, 1)], adjust_for=["copy"]).estimates["note"].item()
     )
+    assert (
+        "give the outcome away" in gp.associate(found, "old", [(2, 1)], adjust_for=["years"]).estimates["note"].item()
+    )
     assert "under 20" in gp.associate(found, "gain", [(2, 1)], at_risk="age > 2.5").estimates["note"].item()
     for keys, message in [
         ({"outcomes": "gain", "pairs": [(2, 9)]}, "not two of the 3"),
@@ -112,3 +116,11 @@ def test_what_cannot_be_estimated_says_why(embedded, patients):
     ]:
         with pytest.raises(gp.InputError, match=message):
             gp.associate(found, **keys)
+
+
+def test_an_outcomes_excluded_codes_cannot_be_its_exposure(embedded, study):
+    gp.load_study(study, embedded)
+    cohort = gp.select(embedded)
+    found = gp.find_phenotypes(gp.read_view(cohort, "v", codes="diagnoses"), gp.KMeans(k=2), resamples=0)
+    with pytest.raises(gp.InputError, match="codes that 'delirium' excludes"):
+        gp.associate(found, gp.read_outcome(cohort, "delirium", column="delirium", exclude_codes=["F05"]), [(2, 1)])

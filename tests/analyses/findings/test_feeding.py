@@ -122,3 +122,29 @@ def test_feeding_with_no_effect_predicts_nothing(embedded):
     )
     assert "not scored" in gp.compare(died, [unreached]).auc["note"].iloc[0]
     assert "under 20 patients at risk" in gp.associate(unreached, "died", [(1, 2)]).estimates["note"].item()
+
+
+def test_one_wrong_time_does_not_let_early_deaths_in(embedded):
+    tables = infants(1500, deaths_by_chance=True)
+    stays = tables["patients"]["stay_days"]
+    tables["patients"]["followed"] = stays.mask(stays.index == stays.idxmax(), 1)
+    cohort = fed(embedded, tables)
+    view = gp.read_view(cohort, "v", nutrition="share", days=(0, 13))
+    died = gp.read_outcome(cohort, "died", event="died", time="followed", within=25, landmark=0)
+    scored = gp.compare(died, [gp.find_phenotypes(view, gp.KMeans(k=3), resamples=0)], repeats=1)
+    assert cohort.column("stay_days")[scored.risks.index].min() == 14
+
+
+def test_a_nutrient_that_nobody_gets_and_feeding_that_never_differs(embedded):
+    ids = list(map(str, range(60)))
+    daily = gp.Nutrition(
+        file=pd.DataFrame({"id": ids, "day": 1, "milk": 5, "solids": 0}),
+        patient="id",
+        day="day",
+        nutrients=["milk", "solids"],
+    )
+    gp.load(embedded, patients=gp.Patients(file=pd.DataFrame({"id": ids}), id="id"), nutrition=daily)
+    found = gp.find_phenotypes(gp.read_view(gp.select(embedded), "v", nutrition="mean"), "dpgmm", resamples=0)
+    filled = gp.describe_feeding(found).histograms.query("share == 1")
+    assert filled[["patients", "nutrient", "up_to"]].to_numpy().tolist() == [[60, "milk", 5], [60, "solids", 0]]
+    assert gp.reproduce(found).halves["f"].tolist() == [1] * 4

@@ -78,7 +78,7 @@ def our_sweep(sets):
 
 
 def scikit_learn_sweep(rows):
-    """On both cores, which is quicker than its own threads."""
+    """A process on each core."""
     from joblib import Parallel, delayed
     from sklearn.cluster import KMeans
     from sklearn.metrics import silhouette_score

@@ -12,12 +12,12 @@ from graphpheno.clustering.tabular.choosing import SEARCH_PROFILES, Range, bend,
 from graphpheno.clustering.tabular.lloyd import Lloyd
 from graphpheno.clustering.tabular.quality import Quality
 from graphpheno.errors import InputError
-from graphpheno.parallel import run_each, run_one
+from graphpheno.parallel import blocks, run_each, run_one
 from graphpheno.settings import Seed
 from graphpheno.similarity import Matrix, Profiles
 
 SWEEP = ["k", "start", "inertia", "silhouette", "calinski_harabasz"]
-MEDIAN_OF = 7
+MEDIAN_OF, STARTS_A_JOB = 7, 5
 
 
 class KMeans(Method):
@@ -80,14 +80,21 @@ class KMeans(Method):
         quality = run_one(lambda: Quality(sample, self.random_state)) if is_scored else None
         lloyd = Lloyd(sample.rows, sample.counts)
 
-        def fit(job: tuple[int, int]) -> tuple[tuple, np.ndarray]:
-            k, start = job
-            centres, clusters, inertia = lloyd.fit(lloyd.seeds(k, np.random.default_rng([self.random_state, *job])))
-            scores = (quality.silhouette(clusters), quality.calinski_harabasz(inertia, k)) if quality else [np.nan] * 2
-            return (k, start + 1, inertia, *scores), centres
+        def fit(job: tuple[int, range]) -> list[tuple[tuple, np.ndarray]]:
+            k, starts = job
+            fits = [lloyd.fit(lloyd.seeds(k, np.random.default_rng([self.random_state, k, each]))) for each in starts]
+            scores = np.full((2, len(fits)), np.nan)
+            if quality:
+                scores[0] = quality.silhouettes([each.clusters for each in fits])
+                scores[1] = [quality.calinski_harabasz(each.inertia, k) for each in fits]
+            return [
+                ((k, start + 1, each.inertia, *own), each.centres)
+                for start, each, own in zip(starts, fits, scores.T, strict=True)
+            ]
 
-        fits = run_each(fit, [(k, start) for k in tried for start in range(self.starts)])
-        return pd.DataFrame([row for row, _ in fits], columns=SWEEP), [centres for _, centres in fits]
+        jobs = [(k, range(self.starts)[block]) for k in tried for block in blocks(self.starts, STARTS_A_JOB)]
+        found = [*each for each in run_each(fit, jobs)]
+        return pd.DataFrame([row for row, _ in found], columns=SWEEP), [centres for _, centres in found]
 
     def _chosen(self) -> int:
         if self.score == "inertia":

@@ -6,11 +6,18 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from graphpheno.similarity import Matrix, dense
+from graphpheno.similarity import Matrix
 
 MOST_STEPS = 300
 
-type Rows = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # as CSR, and each row's squared length
+type Compressed = tuple[np.ndarray, np.ndarray, np.ndarray]  # starts, positions and values
+
+
+class Data(NamedTuple):
+    by_row: Compressed
+    by_column: Compressed
+    lengths: np.ndarray  # squared, of each row
+    counts: np.ndarray
 
 
 class Fit(NamedTuple):
@@ -21,80 +28,91 @@ class Fit(NamedTuple):
 
 class Lloyd:
     def __init__(self, matrix: Matrix, counts: np.ndarray) -> None:
-        self._matrix, self._counts, rows = matrix, counts.astype(float), sparse.csr_array(matrix)
-        self._rows = rows.indptr.astype(np.uint64), rows.indices.astype(np.uint32), rows.data, (rows * rows).sum(axis=1)
+        rows = sparse.csr_array(matrix)
+        by_row, by_column = (
+            (each.indptr.astype(np.uint64), each.indices.astype(np.uint32), each.data) for each in (rows, rows.tocsc())
+        )
+        self._data = Data(by_row, by_column, (rows * rows).sum(axis=1), counts.astype(float))
 
     def seeds(self, k: int, rng: np.random.Generator) -> np.ndarray:
         """Greedy k-means++ (Arthur and Vassilvitskii 2007): each centre is the best of a few draws."""
-        draws = rng.random((k, 2 + int(np.log(k))))
-        return dense(self._matrix[_seed(self._rows, self._matrix.shape[1], self._counts, draws)])
+        return _seeds(self._data, rng.random((k, 2 + int(np.log(k)))))
 
     def fit(self, start: np.ndarray, tolerance: float = 1e-6) -> Fit:
         """Until a step lowers the inertia by less than that share."""
-        centres = start.T.copy()
-        clusters, inertia = _iterate(self._rows, self._counts, centres, tolerance)
-        return Fit(centres.T, clusters, inertia)
+        centres = start.copy()
+        return Fit(centres, *_iterate(self._data, centres, tolerance))
 
 
 @njit(cache=True, nogil=True)
-def _distances(rows: Rows, centres: np.ndarray, out: np.ndarray) -> None:
-    """Squared, from each row to each column of `centres`."""
-    starts, columns, values, lengths = rows
-    own = (centres * centres).sum(axis=0)
+def _distances(data: Data, centre: np.ndarray, out: np.ndarray) -> None:
+    """Squared, from every row. It goes by column, so that a centre's zeros cost nothing."""
+    (starts, rows, values), own = data.by_column, (centre * centre).sum()
     for row in range(len(out)):
-        for centre in range(len(own)):
-            out[row, centre] = lengths[row] + own[centre]
-        for at in range(starts[row], starts[row + 1]):
-            column, value = columns[at], 2 * values[at]
-            for centre in range(len(own)):
-                out[row, centre] -= value * centres[column, centre]
+        out[row] = data.lengths[row] + own
+    for column in range(len(centre)):
+        weight = 2 * centre[column]
+        if starts[column + 1] - starts[column] == len(out):  # as numbers are, for which this is vectorised
+            full = values[starts[column] : starts[column + 1]]
+            for row in range(len(out)):
+                out[row] -= weight * full[row]
+        elif weight:
+            for at in range(starts[column], starts[column + 1]):
+                out[rows[at]] -= weight * values[at]
 
 
 @njit(cache=True, nogil=True)
-def _seed(rows: Rows, width: int, counts: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    starts, columns, values, _ = rows
-    chosen, least = np.zeros(len(draws), np.int64), np.full(len(counts), np.inf)
-    distances = np.empty((len(counts), draws.shape[1]))
+def _add(data: Data, row: int, times: float, total: np.ndarray) -> None:
+    starts, columns, values = data.by_row
+    for at in range(starts[row], starts[row + 1]):
+        total[columns[at]] += times * values[at]
+
+
+@njit(cache=True, nogil=True)
+def _seeds(data: Data, draws: np.ndarray) -> np.ndarray:
+    counts, width = data.counts, len(data.by_column[0]) - 1
+    centres, least = np.zeros((len(draws), width)), np.full(len(counts), np.inf)
     for number in range(len(draws)):
-        chances = np.cumsum(counts * least if number else counts)
-        drawn, centres = np.searchsorted(chances, draws[number] * chances[-1]), np.zeros((width, draws.shape[1]))
-        for trial, row in enumerate(drawn):
-            for at in range(starts[row], starts[row + 1]):
-                centres[columns[at], trial] = values[at]
-        _distances(rows, centres, distances)
-        costs = np.zeros(len(drawn))
-        for row in range(len(counts)):
-            for trial in range(len(drawn)):
-                distances[row, trial] = min(least[row], max(distances[row, trial], 0.0))
-                costs[trial] += counts[row] * distances[row, trial]
-        best = costs.argmin() if number else 0
-        chosen[number], least = drawn[best], distances[:, best].copy()
-    return chosen
+        chances, before, lowest = np.cumsum(counts * least if number else counts), least, np.inf
+        for draw in draws[number, : draws.shape[1] if number else 1]:
+            centre, after, cost = np.zeros(width), np.empty(len(counts)), 0.0
+            _add(data, np.searchsorted(chances, draw * chances[-1]), 1.0, centre)
+            _distances(data, centre, after)
+            for row in range(len(counts)):
+                after[row] = min(before[row], max(after[row], 0.0))
+                cost += counts[row] * after[row]
+            if cost < lowest:
+                centres[number], least, lowest = centre, after, cost
+    return centres
 
 
 @njit(cache=True, nogil=True)
-def _iterate(rows: Rows, counts: np.ndarray, centres: np.ndarray, tolerance: float) -> tuple[np.ndarray, float]:
-    """Moves `centres`, which are columns. One that loses all its rows stays where it is."""
-    starts, columns, values, _ = rows
-    width, k = centres.shape
-    clusters, distances, inertia = np.zeros(len(counts), np.int64), np.empty((len(counts), k)), np.inf
+def _iterate(data: Data, centres: np.ndarray, tolerance: float) -> tuple[np.ndarray, float]:
+    """Moves `centres`, but only those that gained or lost a row. One that loses all stays where it is."""
+    counts, k = data.counts, len(centres)
+    clusters, distances, inertia = np.full(len(counts), -1), np.empty((k, len(counts))), np.inf
+    sums, sizes, has_changed = np.zeros(centres.shape), np.zeros(k), np.ones(k, np.bool_)
     for step in range(MOST_STEPS):
-        _distances(rows, centres, distances)
-        sums, sizes, before, inertia = np.zeros((width, k)), np.zeros(k), inertia, 0.0
+        nearest, least = np.zeros(len(counts), np.int64), np.full(len(counts), np.inf)
+        for centre in range(k):
+            own = distances[centre]
+            if has_changed[centre]:
+                if step and sizes[centre]:
+                    centres[centre] = sums[centre] / sizes[centre]
+                _distances(data, centres[centre], own)
+            for row in range(len(counts)):
+                nearest[row] = centre if own[row] < least[row] else nearest[row]
+                least[row] = min(own[row], least[row])
+        before, inertia, has_changed[:] = inertia, 0.0, False
         for row in range(len(counts)):
-            best, least = 0, np.inf
-            for centre in range(k):
-                if distances[row, centre] < least:
-                    best, least = centre, distances[row, centre]
-            clusters[row] = best
-            sizes[best] += counts[row]
-            inertia += counts[row] * max(least, 0.0)
-            for at in range(starts[row], starts[row + 1]):
-                sums[columns[at], best] += counts[row] * values[at]
-        if before - inertia <= tolerance * inertia or step == MOST_STEPS - 1:
+            inertia += counts[row] * max(least[row], 0.0)
+            if nearest[row] != clusters[row]:
+                for centre, times in ((nearest[row], counts[row]), (clusters[row], -counts[row])):
+                    if centre >= 0:
+                        _add(data, row, times, sums[centre])
+                        sizes[centre] += times
+                        has_changed[centre] = True
+        clusters = nearest
+        if before - inertia <= tolerance * inertia or not has_changed.any():
             break
-        for column in range(width):
-            for centre in range(k):
-                if sizes[centre]:
-                    centres[column, centre] = sums[column, centre] / sizes[centre]
     return clusters, inertia

@@ -5,7 +5,7 @@ import numpy as np
 from graphpheno.parallel import blocks
 from graphpheno.similarity import Matrix
 
-CELLS = 32_768  # responsibilities held at a time, so that they stay in the cache
+CELLS = 65_536  # responsibilities held at a time, so that they stay in the cache
 
 
 def in_blocks(statistics: Matrix, counts: np.ndarray, classes: int) -> list[tuple[Matrix, np.ndarray]]:
@@ -19,7 +19,7 @@ def em_step(parts: list[tuple[Matrix, np.ndarray]], weights: np.ndarray) -> tupl
     for statistics, counts in parts:
         chances, totals, peaks = _unscaled(statistics, weights)
         chances *= counts / totals
-        sums += statistics.T @ chances.T
+        sums += (chances @ statistics).T
         likelihood += counts @ (peaks + np.log(totals))
     return sums, float(likelihood)
 

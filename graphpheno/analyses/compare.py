@@ -158,7 +158,7 @@ def _at_risk(outcome: Outcome, views: list[View]) -> Target:
     known, rows = outcome.known, outcome.cohort.ids.get_indexer(outcome.known.index)
     target = Target(rows, known["event"].to_numpy(), known["weight"].to_numpy(), outcome.cohort.persons[rows])
     for view in views:
-        target = target.part(sees_window_end(view, outcome.settings.landmark)[target.rows])
+        target = target.part(sees_window_end(view, outcome)[target.rows])
     return target
 
 

@@ -15,6 +15,8 @@ from graphpheno.outcomes.target import Target
 from graphpheno.phenotypes import Phenotyping, try_phenotypes
 from graphpheno.views import Cohort, View, fuse, reread
 
+FIRST_EVENTS = 5
+
 
 def check_view(outcome: Outcome, view: View) -> None:
     name, settings = outcome.name, outcome.settings
@@ -38,15 +40,17 @@ def check_view(outcome: Outcome, view: View) -> None:
             )
 
 
-def sees_window_end(view: View, landmark: float | None) -> np.ndarray:
-    """Who may be scored by a view. A landmark at or after a window's last day vouches for all who are at risk."""
-    if (
-        view.reaches_end is None
-        or "days" not in view.definition
-        or (landmark is not None and landmark >= view.definition["days"][1])
-    ):
-        return np.ones(len(view.is_recorded), dtype=bool)
-    return view.reaches_end
+def sees_window_end(view: View, outcome: Outcome | None) -> np.ndarray:
+    """Who may be scored by a view: of a nutrition window, who reach its end, unless a landmark vouches for all."""
+    everyone = np.ones(len(view.is_recorded), dtype=bool)
+    if view.reaches_end is None or "days" not in view.definition:
+        return everyone
+    if outcome is None or outcome.settings.landmark is None or outcome.settings.landmark < view.definition["days"][1]:
+        return view.reaches_end
+    # A landmark in hours only seems late enough. Then the first events after it all fall within the window.
+    first = outcome.known.query("event").nsmallest(FIRST_EVENTS, "time", keep="all").index
+    is_inside = len(first) >= FIRST_EVENTS and not first.isin(view.cohort.ids[view.reaches_end]).any()
+    return view.reaches_end if is_inside else everyone
 
 
 def check_columns(

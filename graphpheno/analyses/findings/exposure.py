@@ -47,7 +47,7 @@ def followed(view: View, outcome: Outcome | str, others: Sequence[str], at_risk:
                 f"The view {part.name!r} covers whole stays, whose length gives outcomes away. Give it `days`, or "
                 "say in `at_risk` who reached a landmark, such as being alive and in care at 36 weeks."
             )
-        is_kept &= sees_window_end(part, settings.landmark)
+        is_kept &= sees_window_end(part, outcome if isinstance(outcome, Outcome) else None)
     if at_risk:
         is_kept &= holds(at_risk, cohort.patients).to_numpy(bool, na_value=False)
     return table[table.index.isin(cohort.ids[is_kept])]

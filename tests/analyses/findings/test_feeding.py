@@ -124,13 +124,14 @@ def test_feeding_with_no_effect_predicts_nothing(embedded):
     assert "under 20 patients at risk" in gp.associate(unreached, "died", [(1, 2)]).estimates["note"].item()
 
 
-def test_one_wrong_time_does_not_let_early_deaths_in(embedded):
+@pytest.mark.parametrize(("units_a_day", "landmark"), [(1, 0), (24, 24)])
+def test_a_wrong_time_or_unit_does_not_let_early_deaths_in(embedded, units_a_day, landmark):
     tables = infants(1500, deaths_by_chance=True)
     stays = tables["patients"]["stay_days"]
-    tables["patients"]["followed"] = stays.mask(stays.index == stays.idxmax(), 1)
+    tables["patients"]["followed"] = stays.mask(stays.index == stays.idxmax(), 1) * units_a_day
     cohort = fed(embedded, tables)
     view = gp.read_view(cohort, "v", nutrition="share", days=(0, 13))
-    died = gp.read_outcome(cohort, "died", event="died", time="followed", within=25, landmark=0)
+    died = gp.read_outcome(cohort, "died", event="died", time="followed", within=25 * units_a_day, landmark=landmark)
     scored = gp.compare(died, [gp.find_phenotypes(view, gp.KMeans(k=3), resamples=0)], repeats=1)
     assert cohort.column("stay_days")[scored.risks.index].min() == 14
 

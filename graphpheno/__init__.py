@@ -1,6 +1,17 @@
 """Reproducible patient phenotypes, kept in a graph that analysts query in Cypher."""
 
-lazy from graphpheno.analyses import Assignment, Comparison, Outcome, Run, assign, compare, read_outcome, save_run
+lazy from graphpheno.analyses import (
+    Assignment,
+    Comparison,
+    Outcome,
+    Run,
+    Targeting,
+    assign,
+    compare,
+    read_outcome,
+    save_run,
+    target,
+)
 lazy from graphpheno.analyses.findings import (
     associate,
     describe_ages,
@@ -12,7 +23,7 @@ lazy from graphpheno.analyses.findings import (
 )
 lazy from graphpheno.browser.server import Browser
 lazy from graphpheno.clustering import Dbscan, Dpgmm, Fused, KMeans, KModes, Lca, Leiden, Louvain, SnnLouvain, Ward
-lazy from graphpheno.errors import GraphError, GraphphenoError, InputError
+lazy from graphpheno.errors import ClusterError, GraphError, GraphphenoError, InputError
 lazy from graphpheno.graph.copying import copy
 lazy from graphpheno.graph.erasing import erase
 lazy from graphpheno.graph.exporting import export
@@ -20,7 +31,8 @@ lazy from graphpheno.graph.graph import Graph, open
 lazy from graphpheno.graph.local.server import LocalServer
 lazy from graphpheno.graph.queries.library import queries
 lazy from graphpheno.graph.runs import drop_run, list_runs
-lazy from graphpheno.loading import Audit, Diagnoses, Drugs, Nutrition, Patients, load
+lazy from graphpheno.loading import Audit, Diagnoses, Drugs, Link, Nutrition, Patients, load
+lazy from graphpheno.parallel.dask import cluster
 lazy from graphpheno.phenotypes import Phenotyping, find_phenotypes, judge_view
 lazy from graphpheno.report import summary, write_results
 lazy from graphpheno.study.running import assign_study, load_study, run_study
@@ -30,6 +42,7 @@ __all__ = [
     "Assignment",
     "Audit",
     "Browser",
+    "ClusterError",
     "Cohort",
     "Comparison",
     "Dbscan",
@@ -45,6 +58,7 @@ __all__ = [
     "KModes",
     "Lca",
     "Leiden",
+    "Link",
     "LocalServer",
     "Louvain",
     "Nutrition",
@@ -53,11 +67,13 @@ __all__ = [
     "Phenotyping",
     "Run",
     "SnnLouvain",
+    "Targeting",
     "View",
     "Ward",
     "assign",
     "assign_study",
     "associate",
+    "cluster",
     "compare",
     "copy",
     "describe_ages",
@@ -82,6 +98,7 @@ __all__ = [
     "save_run",
     "select",
     "summary",
+    "target",
     "vary",
     "write_results",
 ]

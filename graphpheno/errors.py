@@ -16,7 +16,14 @@ class GraphError(GraphphenoError):
     """A graph cannot be reached, read or changed as asked."""
 
 
+class ClusterError(GraphphenoError):
+    """A Dask cluster cannot be reached or used. It ends a run, as another try may well succeed."""
+
+
 def reason_for(error: Exception) -> str:
+    """For the note on a method, model or analysis that failed. A cluster's failure is none of theirs, and is raised."""
+    if isinstance(error, ClusterError):
+        raise error
     return str(error) if isinstance(error, InputError) else f"It failed with {type(error).__name__}: {error}"
 
 

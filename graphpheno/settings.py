@@ -2,11 +2,20 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from graphpheno.errors import InputError, suggest
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+def _as_tables(given: Any) -> Any:
+    given = [given] if isinstance(given, str) else given
+    return [{"name": each} if isinstance(each, str) else each for each in given] if isinstance(given, list) else given
+
+
+Specs = Annotated[list[dict[str, Any]], BeforeValidator(_as_tables), Field(min_length=1)]
+"""Methods or models: each a name, or a table of a `name` and parameters."""
 
 
 class Settings(BaseModel):

@@ -5,6 +5,7 @@ from graphpheno.analyses.compare import Comparison, PredictionSettings, compare
 from graphpheno.analyses.outcome import Outcome, OutcomeSettings, read_outcome
 from graphpheno.analyses.run import Run
 from graphpheno.analyses.saving import save_run
+from graphpheno.analyses.targeting import Targeting, target
 
 __all__ = [
     "Assignment",
@@ -13,8 +14,10 @@ __all__ = [
     "OutcomeSettings",
     "PredictionSettings",
     "Run",
+    "Targeting",
     "assign",
     "compare",
     "read_outcome",
     "save_run",
+    "target",
 ]

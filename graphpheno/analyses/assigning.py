@@ -1,6 +1,7 @@
 """Phenotypes and risks for new patients, from what a run stored."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,13 +11,14 @@ import pandas as pd
 
 from graphpheno.analyses.features import one_hot
 from graphpheno.analyses.models import Models
+from graphpheno.analyses.run import stacked
 from graphpheno.errors import GraphError, InputError, suggest
 from graphpheno.files import write_private
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph, in_memory
 from graphpheno.graph.runs import write_of
 from graphpheno.graph.schema import KEY
-from graphpheno.loading import Audit, Diagnoses, Drugs, Nutrition, Patients, stage, store
+from graphpheno.loading import Audit, Diagnoses, Drugs, Link, Nutrition, Patients, stage, store
 from graphpheno.outcomes.binning import bin_features
 from graphpheno.phenotypes.likeness import nearest_patients
 from graphpheno.phenotypes.placing import place
@@ -27,6 +29,7 @@ from graphpheno.views.cohort import CAN_TELL, LISTED, criteria
 from graphpheno.views.population import Population
 
 NEAREST = 5
+MEMBERSHIPS = ["id", "view", "method", "phenotype", "confidence", "unlike"]
 HEADER = b"id,view,method,phenotype,name,confidence,unlike,"
 
 
@@ -36,12 +39,13 @@ class Assignment:
 
     memberships: pd.DataFrame  # view, method, phenotype, name, confidence, unlike
     risks: pd.DataFrame  # a column for each outcome
+    targeted: pd.DataFrame  # top and unlike, if the run had targeting
     nearest: pd.DataFrame  # view, patient, score, shared
     in_cohort: pd.Series  # whether they meet the run's [cohort]; missing if their tables cannot tell
     audit: Audit
 
     def __repr__(self) -> str:
-        unlike, outside = self.memberships.query("unlike").index.nunique(), (~self.in_cohort).sum()
+        unlike, outside = self._rows().query("unlike").index.nunique(), (~self.in_cohort).sum()
         doubts = f"{unlike:,} unlike any seen in some view, {outside:,} outside the run's cohort"
         return f"{len(self.risks):,} patients assigned: {doubts}"
 
@@ -53,8 +57,14 @@ class Assignment:
             .groupby([near.index, near["view"]])
             .sum()
         )
-        table = self.memberships.join(self.in_cohort).join(self.risks.add_prefix("risk_"))
+        table = self._rows().join([self.in_cohort, self.risks.add_prefix("risk_"), self.targeted.filter(["top"])])
         return table.join(texts.str.removesuffix(" | ").rename("nearest"), on=["id", "view"]).sort_index(kind="stable")
+
+    def _rows(self) -> pd.DataFrame:
+        """`memberships`, or a row for each patient if the run found no phenotypes."""
+        rows = self.memberships if len(self.memberships) else self.memberships.reindex(self.risks.index)
+        doubts = rows[["unlike"]].join(self.targeted.filter(["unlike"]), rsuffix="_to_the_scorer")
+        return rows.assign(unlike=doubts.eq(True).any(axis=1))
 
     def write(self, file: str | Path) -> None:
         """`to_frame` as CSV that its owner alone can read. It replaces no file but an earlier one of its kind."""
@@ -73,17 +83,17 @@ def assign(
     diagnoses: Diagnoses | None = None,
     drugs: Drugs | None = None,
     nutrition: Nutrition | None = None,
+    links: Mapping[str, Link] | None = None,
 ) -> Assignment:
     """The tables are given as to `load`, and need no outcomes. The graph does not change."""
     parameters, models = _parameters(graph, run), Models.read(graph, run).of_patients()
     names = graph.read(schema.PHENOTYPE, ["view", "method", "phenotype", "name"], run=run).to_pandas()
     named = set(zip(names["view"], names["method"], strict=True))
-    if not (own := [fit for fit in models.methods if fit in named]):
+    if not (own := [fit for fit in models.methods if fit in named]) and not models.scorers:
         raise InputError(f"The run {run!r} found no phenotypes of patients, so there are none to assign.")
-    settings = CohortSettings(**parameters["cohort"])
-    columns = [name for view in models.views.values() for name in view.definition.get("columns", ())]
+    settings, columns = CohortSettings(**parameters["cohort"]), models.columns
     like = [each for each in graph.patient_columns() if settings.is_needed(each.name, [*columns, settings.where or ""])]
-    staged = stage(patients, diagnoses, drugs, nutrition, like)
+    staged = stage(patients, diagnoses, drugs, nutrition, links, like)
     with in_memory() as new, step("Assigning"):
         store(new, staged)
         if nutrition and nutrition.nutrient:
@@ -91,6 +101,7 @@ def assign(
         cohort = Cohort.everyone(Population(new, settings.needed_for(columns)))
         _check_alike(graph, cohort, parameters["time_zero"])
         encoded = {name: view.encode(cohort) for name, view in models.views.items() if not view.fused}
+        scored = {scorer.outcome: scorer.score(cohort) for scorer in models.scorers}
         in_cohort = _meets(Population(new, settings.needed_for([settings.where or ""])), LISTED in parameters["flow"])
     parts = {name: view.fused or [name] for name, view in models.views.items()}
     placed = {
@@ -101,19 +112,21 @@ def assign(
         outcome: forest.predict(bin_features([one_hot(placed[fit]) for fit in fits]), np.arange(len(cohort.ids)))
         for outcome, (fits, forest) in models.forests.items()
     }
-    memberships = pd.concat({fit: placed[fit].astype({"phenotype": "str"}) for fit in own}, names=["view", "method"])
-    memberships = memberships.reset_index().merge(names, how="left").set_index("id")
+    risks |= {outcome: table.pop("probability") for outcome, table in scored.items()}
+    memberships = stacked([placed[fit].assign(view=fit[0], method=fit[1]) for fit in own], MEMBERSHIPS)
+    memberships = memberships.astype({"phenotype": "str"}).merge(names, how="left").set_index("id")
     memberships.insert(3, "name", memberships.pop("name").fillna(memberships["phenotype"]))
     shown = {part for view, _ in own for part in parts[view]}
-    nearest = {
-        name: nearest_patients(models.views[name], encoded[name], cohort.ids, NEAREST)
+    nearest = [
+        nearest_patients(models.views[name], encoded[name], cohort.ids, NEAREST).assign(view=name)
         for name in encoded
         if name in shown
-    }
+    ]
     return Assignment(
         memberships,
         pd.DataFrame(risks, cohort.ids).round(6),
-        pd.concat(nearest, names=["view"]).reset_index("view"),
+        next(iter(scored.values()), pd.DataFrame(index=cohort.ids)),
+        stacked(nearest, ["id", "view", "patient", "score", "shared"]).set_index("id"),
         in_cohort,
         staged.audit,
     )

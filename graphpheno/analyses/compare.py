@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field, PositiveInt, model_validator
 
 from graphpheno.analyses import features
-from graphpheno.analyses.leakage import check_view, sees_window_end, suspects, without_excluded
+from graphpheno.analyses.leakage import at_risk, check_view, suspects, without_excluded
 from graphpheno.analyses.outcome import Outcome
 from graphpheno.analyses.rates import contrasts, risk_curves
 from graphpheno.analyses.scoring import SCORES, Scoring
@@ -105,7 +105,7 @@ def compare(outcome: Outcome, phenotypings: Sequence[Phenotyping], *, seed: int 
     baseline = checked_baseline(outcome, features.views_of(phenotypings), settings)
     phenotypings = without_excluded(outcome, phenotypings)
     views, fitted = features.views_of(phenotypings), [each for each in phenotypings if not each.failure]
-    target = _at_risk(outcome, views)
+    target = at_risk(outcome, views)
     kinds = target.events, ~target.events & (target.weights > 0)
     is_scorable = min(len(np.unique(target.persons[kind])) for kind in kinds) >= LEAST_EVENTS
     with step(f"Scoring {outcome.name}"):
@@ -152,14 +152,6 @@ def _validate(
         return (features.of_labels(fitted, grid, held) if settings.recluster else once) | others
 
     return held_out(learners, target, np.array(folds), seed, settings.refits)
-
-
-def _at_risk(outcome: Outcome, views: list[View]) -> Target:
-    known, rows = outcome.known, outcome.cohort.ids.get_indexer(outcome.known.index)
-    target = Target(rows, known["event"].to_numpy(), known["weight"].to_numpy(), outcome.cohort.persons[rows])
-    for view in views:
-        target = target.part(sees_window_end(view, outcome)[target.rows])
-    return target
 
 
 def _note(name: str, phenotypings: Sequence[Phenotyping], scoring: Scoring, is_scorable: bool) -> str | None:

@@ -35,7 +35,9 @@ def comparators(views: Sequence[View], baseline: View | None, grid: Grid) -> dic
         learners["neighbours"] = neighbour_rates(
             {view.name: Neighbourhood.of(view.profiles, view.is_recorded) for view in views}
         )
-        learners["raw"] = tuned_forest({view.name: _commonest(raw(view)) for view in views}, grid)
+        learners["raw"] = tuned_forest(
+            {view.name: (own := raw(view))[:, commonest_codes(own, MOST_CODES)] for view in views}, grid
+        )
     return learners
 
 
@@ -57,10 +59,11 @@ def views_of(phenotypings: Sequence[Phenotyping]) -> list[View]:
     return list(dict.fromkeys(part for each in phenotypings for part in each.view.parts))
 
 
-def _commonest(matrix: Matrix) -> Matrix:
+def commonest_codes(matrix: Matrix, most: int) -> np.ndarray:
+    """Their columns; or all columns, if they are numbers."""
     if isinstance(matrix, np.ndarray):
-        return matrix
-    return matrix[:, np.sort(np.argsort(-matrix.sum(axis=0), kind="stable")[:MOST_CODES])]
+        return np.arange(matrix.shape[1])
+    return np.sort(np.argsort(-matrix.sum(axis=0), kind="stable")[:most])
 
 
 def _found_without(phenotyping: Phenotyping, held: np.ndarray) -> pd.DataFrame:

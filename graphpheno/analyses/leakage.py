@@ -10,12 +10,15 @@ import pandas as pd
 from graphpheno.analyses.features import raw
 from graphpheno.analyses.outcome import Outcome
 from graphpheno.errors import InputError
+from graphpheno.graph.columns import LINKED, plain_name
 from graphpheno.outcomes.giveaways import giveaways
 from graphpheno.outcomes.target import Target
 from graphpheno.phenotypes import Phenotyping, try_phenotypes
 from graphpheno.views import Cohort, View, fuse, reread
+from graphpheno.views.population import mentions
 
 FIRST_EVENTS = 5
+TELLING = 0.5  # between the shares linked of those with and without the event
 
 
 def check_view(outcome: Outcome, view: View) -> None:
@@ -27,6 +30,7 @@ def check_view(outcome: Outcome, view: View) -> None:
     check_columns(
         outcome.cohort, name, settings.columns, repr(view.name), view.definition.get("columns", ()), view.cohort
     )
+    _check_links(outcome, repr(view.name), view.definition.get("columns", ()))
     if "nutrition" in view.definition:
         # Death shortens a stay, so feeding over a span that not everyone lived through encodes death.
         if "days" not in view.definition:
@@ -38,6 +42,21 @@ def check_view(outcome: Outcome, view: View) -> None:
                 f"The outcome {name!r} needs a `landmark` at the end of the days of the view {view.name!r}, in the "
                 f"unit of {settings.time!r}. Only patients still at risk then are scored."
             )
+
+
+def check_expression(outcome: Outcome, user: str, expression: str) -> None:
+    used = [name for name in outcome.cohort.population.columns if mentions(expression, name)]
+    check_columns(outcome.cohort, outcome.name, outcome.settings.columns, user, used)
+    _check_links(outcome, user, used)
+
+
+def at_risk(outcome: Outcome, views: Sequence[View]) -> Target:
+    """The patients whom those views may score."""
+    known, rows = outcome.known, outcome.rows
+    target = Target(rows, known["event"].to_numpy(), known["weight"].to_numpy(), outcome.cohort.persons[rows])
+    for view in views:
+        target = target.part(sees_window_end(view, outcome)[target.rows])
+    return target
 
 
 def sees_window_end(view: View, outcome: Outcome | None) -> np.ndarray:
@@ -61,6 +80,21 @@ def check_columns(
     for column in used:
         if shared := sources & (used_in or cohort).population.made_from(column):
             raise InputError(f"{min(shared)!r} defines the outcome {outcome!r}, so {user} cannot have {column!r}.")
+
+
+def _check_links(outcome: Outcome, user: str, used: Sequence[str]) -> None:
+    """Refuse the columns of a linked table, such as one of deaths, in which having a row tells the outcome."""
+    cohort, events = outcome.cohort, outcome.known["event"].to_numpy()
+    for flag in cohort.patients.select_dtypes(bool).filter(regex=f"{LINKED}$"):
+        link = flag.removesuffix(LINKED)
+        for column in used if events.any() and not events.all() else ():
+            if any(name.startswith(plain_name(link) + "_") for name in cohort.population.made_from(column)):
+                has_row = cohort.patients[flag].to_numpy(bool, na_value=False)[outcome.rows]
+                if abs(has_row[events].mean() - has_row[~events].mean()) > TELLING:
+                    raise InputError(
+                        f"Having a row in [links.{link}] gives the outcome {outcome.name!r} away, so {user} cannot "
+                        f"have {column!r}."
+                    )
 
 
 def _is_early(outcome: Outcome, view: View, landmark: float) -> bool:

@@ -63,6 +63,7 @@ class Outcome:
     cohort: Cohort
     observed: pd.DataFrame  # by id, for everyone in the graph who is at risk: event (missing if censored), time
     known: pd.DataFrame  # by id, for those of the cohort: event, weight (0 if censored), time, status
+    rows: np.ndarray  # where those stand in the cohort
 
 
 def read_outcome(cohort: Cohort, name: str, **keys: Any) -> Outcome:
@@ -77,7 +78,8 @@ def read_outcome(cohort: Cohort, name: str, **keys: Any) -> Outcome:
     if settings.above == "upper quartile":
         settings = settings.model_copy(update={"above": float(values[cohort.is_member].astype(float).quantile(0.75))})
     ends = _ends(_happened(values, name, settings.above, settings.equals), everyone, settings, name)
-    horizon, own = settings.within or 0, ends[ends.index.isin(cohort.ids)]
+    rows = np.where(cohort.is_member, cohort.is_member.cumsum() - 1, -1)[ends["row"]]
+    horizon, own = settings.within or 0, ends.loc[rows >= 0, ["time", "status"]]
     has_ended, weight = within_horizon(own["status"].to_numpy() != CENSORED, own["time"].to_numpy(), horizon)
     known = own.assign(event=has_ended & (own["status"] == EVENT), weight=weight)
     event = ((ends["status"] == EVENT) & (ends["time"] <= horizon)).astype("boolean")
@@ -85,14 +87,14 @@ def read_outcome(cohort: Cohort, name: str, **keys: Any) -> Outcome:
         "event": event.mask((ends["status"] == CENSORED) & (ends["time"] < horizon)),
         "time": ends["time"].clip(upper=horizon) if horizon else np.nan,
     }
-    return Outcome(name, settings, cohort, pd.DataFrame(observed), known)
+    return Outcome(name, settings, cohort, pd.DataFrame(observed), known, rows[rows >= 0])
 
 
 def _ends(happened: pd.Series, columns: dict[str, pd.Series], settings: OutcomeSettings, name: str) -> pd.DataFrame:
     """When and how follow-up ended, for those at risk. An outcome with no time is known at time 0."""
     status = happened.astype(float)
     if not settings.time:
-        return pd.DataFrame({"time": 0.0, "status": status}).dropna()
+        return pd.DataFrame({"time": 0.0, "status": status, "row": range(len(status))}).dropna()
     time = _times(columns[settings.time], name)
     if settings.competing:
         then = _times(columns[settings.competing_time or settings.time], name)
@@ -109,7 +111,7 @@ def _ends(happened: pd.Series, columns: dict[str, pd.Series], settings: OutcomeS
                 f"Outcome {name!r}: most patients {who} the event have no {settings.time!r}, and leaving them out "
                 "would distort every risk. Give everyone the time to the event or to the end of follow-up."
             )
-    ends = pd.DataFrame({"time": time, "status": status}).dropna()
+    ends = pd.DataFrame({"time": time, "status": status, "row": range(len(status))}).dropna()
     return ends if settings.landmark is None else ends[ends["time"] > settings.landmark]
 
 

@@ -8,7 +8,9 @@ import pandas as pd
 
 from graphpheno.analyses.compare import AUC_COLUMNS, Comparison
 from graphpheno.analyses.findings import Finding
+from graphpheno.analyses.outcome import Outcome
 from graphpheno.analyses.scoring import LEAST_TO_RANK
+from graphpheno.analyses.targeting import Targeting
 from graphpheno.clustering.checks.structure import Verdict
 from graphpheno.clustering.tabular.kmeans import SWEEP
 from graphpheno.errors import InputError
@@ -31,6 +33,7 @@ class Run:
     seed: int = 0
     audit: Audit = field(default_factory=Audit)
     findings: Sequence[Finding] = ()
+    targeting: Targeting | None = None
 
     def __post_init__(self) -> None:
         for what, names in {
@@ -44,15 +47,23 @@ class Run:
             if again := [name for name in names if names.count(name) > 1]:
                 raise InputError(f"The run has the {what} {again[0]!r} twice. Give one another name or `label`.")
 
+        defined = {each.outcome.name: each.outcome.settings for each in self.comparisons}
+        if self.targeting and defined.get((own := self.targeting.outcome).name, own.settings) != own.settings:
+            raise InputError(f"The run has two different outcomes called {own.name!r}. Give one another name.")
         if not {each.phenotyping.estimator for each in self.findings} <= {each.estimator for each in self.phenotypings}:
             raise InputError("A finding is of phenotypes that the run does not have. Add those to it.")
 
     def __repr__(self) -> str:
-        return f"Run({self.name!r}: {len(self.phenotypings)} phenotypings, {len(self.comparisons)} outcomes)"
+        return f"Run({self.name!r}: {len(self.phenotypings)} phenotypings, {len(self.outcomes)} outcomes)"
 
     @property
     def views(self) -> list[View]:
         return all_views(self.phenotypings)
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        judged = [each.outcome for each in self.comparisons] + ([self.targeting.outcome] if self.targeting else [])
+        return list({each.name: each for each in judged}.values())
 
     @property
     def memberships(self) -> pd.DataFrame:
@@ -99,7 +110,7 @@ class Run:
             for view in self.views
             if not view.fused and not view.onsets
         ]
-        return _stacked(tables, ["view", *COLUMNS[:-2]])
+        return stacked(tables, ["view", *COLUMNS[:-2]])
 
     @property
     def auc(self) -> pd.DataFrame:
@@ -122,7 +133,9 @@ class Run:
         tables = [
             each.first_risks.assign(outcome=each.outcome.name) for each in self.comparisons if len(each.risks.columns)
         ]
-        return _stacked(tables, ["id", "outcome", "probability", "model"]).set_index("id")
+        if targeting := self.targeting:
+            tables.append(targeting.risks.assign(outcome=targeting.outcome.name, model=targeting.chosen))
+        return stacked(tables, ["id", "outcome", "probability", "model"]).set_index("id")
 
     def by_outcome(self, table: str) -> pd.DataFrame:
         """One of the comparisons' tables, such as "differences" or "rates", for all outcomes."""
@@ -148,7 +161,7 @@ class Run:
 
     def _by_method(self, tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
         pairs = zip(tables, self.phenotypings, strict=True)
-        return _stacked([table.assign(view=each.view.name, method=each.method) for table, each in pairs], columns)
+        return stacked([table.assign(view=each.view.name, method=each.method) for table, each in pairs], columns)
 
 
 def all_views(phenotypings: Sequence[Phenotyping]) -> list[View]:
@@ -156,7 +169,7 @@ def all_views(phenotypings: Sequence[Phenotyping]) -> list[View]:
     return list(dict.fromkeys(view for each in phenotypings for view in (*each.view.fused, each.view)))
 
 
-def _stacked(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+def stacked(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
     if not tables:
         return pd.DataFrame(columns=columns)
     return pd.concat([table.reset_index()[columns] for table in tables], ignore_index=True)

@@ -7,10 +7,12 @@ from importlib.metadata import version
 import pandas as pd
 import pyarrow as pa
 
-from graphpheno.analyses.compare import Comparison
 from graphpheno.analyses.findings import Associations, Finding
 from graphpheno.analyses.models import Models
+from graphpheno.analyses.outcome import Outcome
 from graphpheno.analyses.run import Run
+from graphpheno.analyses.targeting import Targeting
+from graphpheno.analyses.targeting.design import BASELINE
 from graphpheno.errors import GraphError
 from graphpheno.fingerprint import fingerprint
 from graphpheno.graph import schema
@@ -35,7 +37,7 @@ def save_run(graph: Graph, run: Run) -> None:
     trusted = () if graph.unfinished() else (schema.VIEW, schema.OUTCOME)
     stored = {row[KEY]: row["fingerprint"] for kind in trusted for row in graph.read(kind).to_pylist()}
     views = {view: _edges_of(run, view) for view in run.views}
-    outcomes = {each: fingerprint(each.outcome.observed.reset_index()) for each in run.comparisons}
+    outcomes = {each: fingerprint(each.observed.reset_index()) for each in run.outcomes}
     graph.check_deletable(
         [
             (schema.SIMILAR_TO, {"view": view.name})
@@ -68,8 +70,13 @@ def save_run(graph: Graph, run: Run) -> None:
                 _save_phenotyping(writer, run.name, phenotyping)
         for finding in run.findings:
             _save_finding(writer, run.name, finding)
-        for comparison, content in outcomes.items():
-            _save_comparison(writer, run.name, comparison, content, stored.get(_outcome_key(comparison)))
+        for outcome, content in outcomes.items():
+            if content != stored.get(_outcome_key(outcome)):
+                _save_outcome(writer, outcome, content)
+        for each in run.comparisons:
+            _save_scores(writer, run.name, each.outcome, each.auc, each.first_risks)
+        if run.targeting:
+            _save_targeting(writer, run.name, run.targeting)
         models.write(writer, run.name)
 
 
@@ -84,6 +91,7 @@ def _parameters(run: Run) -> dict[str, object]:
         "prediction": {
             each.outcome.name: {**each.settings.model_dump(), "seed": each.seed} for each in run.comparisons
         },
+        "targeting": {each.outcome.name: each.parameters for each in filter(None, [run.targeting])},
     }
 
 
@@ -151,20 +159,28 @@ def _keys(run: str, phenotyping: Phenotyping) -> dict[str, str]:
     }
 
 
-def _save_comparison(writer: Writer, run: str, comparison: Comparison, content: str, stored: str | None) -> None:
-    outcome, key = comparison.outcome, _outcome_key(comparison)
-    if content != stored:
-        writer.put(
-            schema.OUTCOME, key, name=outcome.name, definition=json.dumps(outcome.settings.given()), fingerprint=None
-        )
-        writer.delete(schema.OBSERVED, target=key)
-        writer.write(schema.OBSERVED, outcome.observed.reset_index(names="source").assign(target=key))
-        writer.put(schema.OUTCOME, key, fingerprint=content)
-    scores = comparison.auc.reset_index()[list(schema.SCORED.properties)]
+def _save_outcome(writer: Writer, outcome: Outcome, content: str) -> None:
+    key = _outcome_key(outcome)
+    writer.put(
+        schema.OUTCOME, key, name=outcome.name, definition=json.dumps(outcome.settings.given()), fingerprint=None
+    )
+    writer.delete(schema.OBSERVED, target=key)
+    writer.write(schema.OBSERVED, outcome.observed.reset_index(names="source").assign(target=key))
+    writer.put(schema.OUTCOME, key, fingerprint=content)
+
+
+def _save_scores(writer: Writer, run: str, outcome: Outcome, auc: pd.DataFrame, risks: pd.DataFrame) -> None:
+    key, scores = _outcome_key(outcome), auc.reset_index(names="features")[list(schema.SCORED.properties)]
     writer.write(schema.SCORED, scores.assign(source=run, target=key))
-    writer.write(schema.AT_RISK_OF, comparison.first_risks.reset_index(names="source").assign(target=key, run=run))
+    writer.write(schema.AT_RISK_OF, risks.reset_index(names="source").assign(target=key, run=run))
 
 
-def _outcome_key(comparison: Comparison) -> str:
+def _save_targeting(writer: Writer, run: str, targeting: Targeting) -> None:
+    outcome, capture = targeting.outcome, targeting.capture[list(schema.CAPTURED.properties)]
+    _save_scores(writer, run, outcome, targeting.models.drop(BASELINE), targeting.risks.assign(model=targeting.chosen))
+    writer.write(schema.CAPTURED, capture.assign(source=run, target=_outcome_key(outcome)))
+
+
+def _outcome_key(outcome: Outcome) -> str:
     """Runs share an outcome only if they mean the same by its name."""
-    return key_of(comparison.outcome.name, fingerprint(comparison.outcome.settings.given()))
+    return key_of(outcome.name, fingerprint(outcome.settings.given()))

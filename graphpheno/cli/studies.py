@@ -13,21 +13,23 @@ lazy from graphpheno.study.demo import write_demo
 app = Typer()
 
 StudyFile = Annotated[Path, Argument(help="The study's TOML file.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers then do the fits.")]
 RunGraph = Annotated[str | None, Option(help=f"{GRAPH} By default, a file in the results.")]
 
 
 @app.command()
 def demo(
     name: Annotated[
-        str, Argument(help="The cohort to simulate: inpatients, nutrition, ages or profiles.")
+        str, Argument(help="The cohort to simulate: inpatients, nutrition, ages, profiles or births.")
     ] = "inpatients",
     out: Annotated[Path | None, Option(help="The folder for its files and results: graphpheno-demo[-NAME].")] = None,
     graph: RunGraph = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Simulate a cohort and run its study."""
     out = out or Path("graphpheno-demo" if name == "inpatients" else f"graphpheno-demo-{name}")
     study = write_demo(name, out / "simulated")
-    run(study, out, graph)
+    run(study, out, graph, scheduler=scheduler)
     print(f"Study:   {study}")
 
 
@@ -38,9 +40,13 @@ def run(
     graph: RunGraph = None,
     seed: Annotated[int | None, Option(min=0, max=2**31 - 1, help="In place of the study's.")] = None,
     replace: Replace = False,
+    scheduler: Scheduler = None,
 ) -> None:
     """Load a study's tables, find phenotypes and score outcomes."""
-    with graphpheno.open(graph) if graph else nullcontext() as chosen:
+    with (
+        graphpheno.cluster(scheduler) if scheduler else nullcontext(),
+        graphpheno.open(graph) if graph else nullcontext() as chosen,
+    ):
         results = graphpheno.run_study(study, out, graph=chosen, seed=seed, replace=replace)
     print(graphpheno.summary(results))
     print(f"\nTables:  {out / 'shareable'}, and for each patient {out / 'private'}")

@@ -10,6 +10,8 @@ import pyarrow as pa
 from graphpheno.errors import InputError, suggest
 from graphpheno.graph import schema
 
+LINKED = "_linked"  # after a link's name: the flag of the patients who have a row in its table
+
 ColumnType = Literal["whole", "number", "flag", "date", "category"]
 ARROW_TYPES: dict[ColumnType, pa.DataType] = {
     "whole": schema.WHOLE,

@@ -34,6 +34,7 @@ def erase(graph: Graph, ids: Iterable[object]) -> list[str]:
     runs = sorted(
         {*graph.read(schema.PHENOTYPE, ["run"], **{KEY: theirs + by_age})["run"].to_pylist()}
         | {*graph.read(schema.AT_RISK_OF, ["run"], source=keys)["run"].to_pylist()}
+        | _trained_on(graph, keys)
     )
     staying = [
         _of_others(graph, schema.MEMBER_OF, keys, target=theirs),
@@ -42,7 +43,7 @@ def erase(graph: Graph, ids: Iterable[object]) -> list[str]:
     sizes = pd.concat(staying).value_counts().reindex(theirs + by_age, fill_value=0)
     # The patients go last, so that an erasure that is stopped can be run again.
     selections: list[tuple[Kind, Where]] = [
-        (schema.MODEL, {"run": runs, "kind": ["view", "forest"]}),  # they hold rows of patients
+        (schema.MODEL, {"run": runs, "kind": ["view", "training view", "forest"]}),  # they hold rows of patients
         *((link, {"source": theirs}) for link in schema.ENRICHED_FOR.values()),
         (schema.PHENOTYPE, {KEY: sizes.index[sizes == 0].tolist()}),
         *((kind, {KEY: codes}) for kind, codes in unheld.items()),
@@ -64,6 +65,12 @@ def erase(graph: Graph, ids: Iterable[object]) -> list[str]:
                 writer.delete(kind, **where)
         graph.scrub()
     return runs
+
+
+def _trained_on(graph: Graph, keys: list[str]) -> set[str]:
+    """The runs that target an outcome known for any of them. Those who train a model get no risk from it."""
+    outcomes = graph.read(schema.OBSERVED, ["target"], source=keys)["target"].to_pylist()
+    return set(graph.read(schema.CAPTURED, ["source"], target=outcomes)["source"].to_pylist())
 
 
 def _check_whole_persons(gone: pd.Index, persons: pd.Series) -> None:

@@ -25,7 +25,7 @@ def list_runs(graph: Graph) -> pd.DataFrame:
             "state": "unfinished" if write_of(run["name"]) in unfinished else state,
             "patients": list(parameters["flow"].values())[-1],
             "views": list(parameters["views"]),
-            "outcomes": list(parameters["prediction"]),
+            "outcomes": list(parameters["prediction"] | parameters.get("targeting", {})),
             "title": parameters["title"],
         }
         rows.append(run | facts)

@@ -100,8 +100,10 @@ USED = Relationship(RUN, "USED", VIEW, {"fingerprint": TEXT, "verdict": TEXT})
 _AUC = {"features": TEXT, "auc": NUMBER, "low": NUMBER, "high": NUMBER, "n": WHOLE, "events": WHOLE}
 SCORED = Relationship(RUN, "SCORED", OUTCOME, {**_AUC, "brier": NUMBER, "note": TEXT})
 AT_RISK_OF = Relationship(
-    PATIENT, "AT_RISK_OF", OUTCOME, {"run": TEXT, "model": TEXT, "probability": NUMBER}, marked_by="run"
+    PATIENT, "AT_RISK_OF", OUTCOME, {"run": TEXT, "model": TEXT, "probability": NUMBER, "top": NUMBER}, marked_by="run"
 )
+_CAPTURE = {"budget": NUMBER, "captured": NUMBER, "low": NUMBER, "high": NUMBER, "difference": NUMBER, "ppv": NUMBER}
+CAPTURED = Relationship(RUN, "CAPTURED", OUTCOME, {"model": TEXT, "chosen": FLAG, **_CAPTURE})
 
 NODES = tuple(kind for kind in list(globals().values()) if isinstance(kind, Node))
 RELATIONSHIPS = tuple(kind for kind in list(globals().values()) if isinstance(kind, Relationship))

@@ -2,7 +2,7 @@
 
 from graphpheno.loading.audit import Audit
 from graphpheno.loading.load import load, store
-from graphpheno.loading.sources import Diagnoses, Drugs, Nutrition, Patients
+from graphpheno.loading.sources import Diagnoses, Drugs, Link, Nutrition, Patients
 from graphpheno.loading.staging import Staged, stage
 
-__all__ = ["Audit", "Diagnoses", "Drugs", "Nutrition", "Patients", "Staged", "load", "stage", "store"]
+__all__ = ["Audit", "Diagnoses", "Drugs", "Link", "Nutrition", "Patients", "Staged", "load", "stage", "store"]

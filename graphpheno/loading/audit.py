@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 
@@ -9,6 +10,13 @@ import pandas as pd
 class Audit:
     _counts: list[tuple[str, str, int]] = field(default_factory=list)
     _aside: list[pd.DataFrame] = field(default_factory=list)
+    _rates: list[pd.DataFrame] = field(default_factory=list)
+
+    @property
+    def linkage(self) -> pd.DataFrame:
+        """The share of each linked table's rows that found a patient, and of the patients who found a row."""
+        columns = ["link", "of", "by", "value", "n", "linked", "rate"]
+        return pd.concat(self._rates, ignore_index=True)[columns] if self._rates else pd.DataFrame(columns=columns)
 
     @property
     def counts(self) -> pd.DataFrame:
@@ -24,11 +32,19 @@ class Audit:
         phrases: dict[str, list[str]] = {}
         for table, what, count in self._counts:
             phrases.setdefault(table, []).append(f"{count:,} {what}")
+        for link, of, rate in self.linkage.loc[lambda rates: rates["by"].isna(), ["link", "of", "rate"]].to_numpy():
+            phrases.setdefault(link, []).append(f"{rate:.2%} of the {of} linked")
         return "\n".join(f"{table}: {', '.join(parts)}" for table, parts in phrases.items())
 
     def count(self, table: str, what: str, count: int) -> None:
         if count:
             self._counts.append((table, what, int(count)))
+
+    def rate(self, link: str, of: str, is_linked: np.ndarray, by: pd.Series | None = None) -> None:
+        groups = pd.Series(is_linked).groupby(np.zeros(len(is_linked)) if by is None else by.array, dropna=False)
+        rates = groups.agg(n="size", linked="sum", rate="mean").round(4)
+        named = {} if by is None else {"by": by.name, "value": rates.index.astype("str")}
+        self._rates.append(rates.assign(link=link, of=of, **{"by": None, "value": None} | named))
 
     def put_aside(self, table: str, cells: pd.Series, reason: str) -> None:
         self.count(table, f"set aside ({reason})", len(cells))

@@ -1,5 +1,7 @@
 """Bring the graph into line with checked tables, writing only those that have changed."""
 
+from collections.abc import Mapping
+
 import pyarrow as pa
 
 from graphpheno.errors import GraphError
@@ -11,7 +13,7 @@ from graphpheno.graph.schema import KEY, Kind, Node, Relationship
 from graphpheno.graph.store import Where
 from graphpheno.loading.audit import Audit
 from graphpheno.loading.patients import stored_columns
-from graphpheno.loading.sources import Diagnoses, Drugs, Nutrition, Patients
+from graphpheno.loading.sources import Diagnoses, Drugs, Link, Nutrition, Patients
 from graphpheno.loading.staging import Part, Staged, stage
 from graphpheno.progress import step
 
@@ -25,10 +27,11 @@ def load(
     diagnoses: Diagnoses | None = None,
     drugs: Drugs | None = None,
     nutrition: Nutrition | None = None,
+    links: Mapping[str, Link] | None = None,
     replace: bool = False,
 ) -> Audit:
     """Check the tables, then write them. A graph holds one dataset: another one needs `replace`."""
-    staged = stage(patients, diagnoses, drugs, nutrition)
+    staged = stage(patients, diagnoses, drugs, nutrition, links)
     with gathering(graph, staged.rows):
         store(graph, staged, replace=replace)
     return staged.audit

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import numpy as np
 import pandas as pd
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from graphpheno.settings import Settings
 
@@ -25,16 +26,45 @@ class Source(Settings):
         return Path(file).expanduser()
 
 
-class Patients(Source):
+class Keyed(Source):
+    """A table that has one row for each key, or comes to that."""
+
+    duplicates: Literal["refuse", "drop", "merge"] = "refuse"
+    episodes: str | None = None  # the column that orders several rows of one key; their last values are kept
+    categories: list[str] = []
+    numbers: list[str] = []
+    missing: dict[str, list[int | float | str]] = {}
+
+
+class Patients(Keyed):
     """A row for each patient. Every column other than `id` becomes a property."""
 
     id: str
     person: str | None = None  # the column that tells which rows are stays of one person
     time_zero: str | None = None  # the column of dates after which a patient's events are not features
-    episodes: str | None = None  # the column that orders several rows of one patient; their last values are kept
-    categories: list[str] = []
-    numbers: list[str] = []
-    missing: dict[str, list[int | float | str]] = {}
+
+
+class Link(Keyed):
+    """A further table, whose columns go to the patients who have its key."""
+
+    key: str | list[str] = Field(min_length=1)
+    on: str | list[str] = []  # the patient columns that hold the key, if their names differ
+    duplicates: Literal["refuse", "drop", "merge"] = "drop"
+    not_before: dict[str, str] = {}  # dates of this table, each with the patient's date that it cannot precede
+    otherwise: dict[str, bool | int | float | str] = {}  # values for the patients who have no row here
+    by: list[str] = []  # columns of either table, for whose values the rates of linkage are given too
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """Each column of the key, here and among the patients."""
+        keys, on = ([names] if isinstance(names, str) else names for names in (self.key, self.on or self.key))
+        return list(zip(keys, on, strict=True))
+
+    @model_validator(mode="after")
+    def _is_paired(self) -> Self:
+        if self.on and np.size(self.on) != np.size(self.key):
+            raise ValueError("`on` needs as many columns as `key`.")
+        return self
 
 
 class Coded(Source):

@@ -1,6 +1,6 @@
 """Read and check the whole input, and lay it out as nodes and relationships. Nothing is written yet."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,10 +15,11 @@ from graphpheno.graph.schema import KEY, Kind
 from graphpheno.loading.audit import Audit
 from graphpheno.loading.coded import code_columns, read_coded
 from graphpheno.loading.hierarchy import hierarchy
+from graphpheno.loading.linking import linked
 from graphpheno.loading.nutrition import read_nutrition
 from graphpheno.loading.patients import patient_nodes, read_patients
 from graphpheno.loading.reading import read_table
-from graphpheno.loading.sources import Coded, Diagnoses, Drugs, Nutrition, Patients, Source
+from graphpheno.loading.sources import Coded, Diagnoses, Drugs, Link, Nutrition, Patients, Source
 from graphpheno.loading.table import TextTable
 from graphpheno.progress import step
 
@@ -49,6 +50,7 @@ def stage(
     diagnoses: Diagnoses | None = None,
     drugs: Drugs | None = None,
     nutrition: Nutrition | None = None,
+    links: Mapping[str, Link] | None = None,
     like: Sequence[Column] = (),
 ) -> Staged:
     """`like` gives columns the types that they have in another dataset, which a few rows might not show."""
@@ -63,8 +65,10 @@ def stage(
         coded = {kind: source for kind, source in (("diagnoses", diagnoses), ("drugs", drugs)) if source}
         shared = [source for source in coded.values() if _is_same_file(source, patients)]
         event_columns = [name for source in shared for name in _event_columns(source, first)]
-        frame = read_patients(patients, first, event_columns, like, audit)
-        nodes = patient_nodes(frame, patients, first)
+        frame, id_column = read_patients(patients, first, event_columns, like, audit), first.column(patients.id).name
+        for name, link in (links or {}).items():
+            frame = linked(frame, str(id_column), name, link, like, audit)
+        nodes = patient_nodes(frame, patients, str(id_column))
         parts = {
             "patients": Part(
                 len(frame), fingerprint(nodes.to_pandas(), sorted(map(str, nodes.schema))), {schema.PATIENT: nodes}

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from graphpheno.parallel import blocks
 from graphpheno.similarity import Matrix, dense, distinct_profiles
 
 BINS = 256
+ROWS_IN_CACHE = 16_384
 
 
 @dataclass(frozen=True)
@@ -26,23 +28,34 @@ class Binned:
 
 def bin_features(matrices: list[Matrix]) -> Binned:
     """Bin matrices that have the same rows, side by side. Outcomes play no part in it."""
-    blocks = [_bin_numbers(each) if isinstance(each, np.ndarray) else each.astype(np.uint8) for each in matrices]
-    identities = np.column_stack([distinct_profiles(block).of_row for block in blocks])
+    parts = [
+        in_bins(each, bin_edges(each)) if isinstance(each, np.ndarray) else each.astype(np.uint8) for each in matrices
+    ]
+    identities = np.column_stack([distinct_profiles(part).of_row for part in parts])
     of_row = distinct_profiles(identities).of_row
     first = np.unique(of_row, return_index=True)[1]
-    values = np.ascontiguousarray(np.vstack([dense(block[first].T) for block in blocks]))
+    values = np.ascontiguousarray(np.vstack([dense(part[first].T) for part in parts]))
     lists = [np.flatnonzero(feature > 0) for feature in values]
     lists = [rows if 2 * len(rows) < len(first) else rows[:0] for rows in lists]
-    starts, ends = np.cumsum([0, *map(len, lists)]), np.cumsum([block.shape[1] for block in blocks])
+    starts, ends = np.cumsum([0, *map(len, lists)]), np.cumsum([part.shape[1] for part in parts])
     return Binned(values, of_row, starts, np.concatenate(lists).astype(np.uint32), ends)
 
 
-def _bin_numbers(numbers: np.ndarray) -> np.ndarray:
-    binned = np.empty(numbers.shape, dtype=np.uint8)
-    for position, column in enumerate(numbers.T):
+def bin_edges(numbers: np.ndarray) -> np.ndarray:
+    """features x edges: where each bin but the lowest starts. Those that a feature does not need start at infinity."""
+    edges = np.full((numbers.shape[1], BINS - 1), np.inf, np.promote_types(numbers.dtype, np.float32))
+    for own, column in zip(edges, numbers.T, strict=True):
         ascending = np.sort(column)
-        edges = ascending[1:][np.diff(ascending) > 0]
-        if len(edges) >= BINS:
-            edges = np.unique(ascending[np.arange(1, BINS) * len(ascending) // BINS])
-        binned[:, position] = np.searchsorted(edges, column, side="right")
+        starts = ascending[1:][np.diff(ascending) > 0]
+        if len(starts) >= BINS:
+            starts = np.unique(ascending[np.arange(1, BINS) * len(ascending) // BINS])
+        own[: len(starts)] = starts
+    return edges
+
+
+def in_bins(numbers: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    binned = np.empty(numbers.shape, dtype=np.uint8)
+    for block in blocks(len(numbers), ROWS_IN_CACHE):
+        for position, own in enumerate(edges):
+            binned[block, position] = np.searchsorted(own[own < np.inf], numbers[block, position], side="right")
     return binned

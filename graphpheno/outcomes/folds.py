@@ -21,3 +21,12 @@ def single_split(events: np.ndarray, persons: np.ndarray, share: float, rng: np.
     """Fold 0 for that share of the persons, and -1, which is never held out, for the rest."""
     turn = stratified_folds(events, persons, len(events), rng)
     return np.where(np.ceil((turn + 1) * share) > np.ceil(turn * share), 0, -1)
+
+
+def leading_values(order: np.ndarray, share: float) -> np.ndarray:
+    """The rows with the lowest whole numbers: all of each, as near that share as can be, but never all rows.
+
+    >>> leading_values(np.array([0, 0, 1, 2, 2, 2]), 0.45).tolist()
+    [True, True, True, False, False, False]
+    """
+    return order <= abs(np.bincount(order).cumsum()[:-1] / len(order) - share).argmin()

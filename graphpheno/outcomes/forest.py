@@ -1,5 +1,6 @@
 """Random forests (Breiman 2001, Mach Learn 45:5) on binned features."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple
 
@@ -20,7 +21,7 @@ Features = Literal["sqrt"] | Annotated[float, Field(gt=0, le=1)]
 class Shape(NamedTuple):
     trees: int = 200
     depth: int = UNLIMITED
-    features: Features = "sqrt"  # tried at each split: a share of all, or the square root of their number
+    features: Features | int = "sqrt"  # tried at each split: a number, a share, or the square root of all
     leaf: int = 5
     split: int = 10
 
@@ -34,7 +35,8 @@ class Forest:
     @classmethod
     def fit(cls, binned: Binned, target: Target, shape: Shape, rng: np.random.Generator) -> Forest:
         width, seeds = len(binned.values), rng.bit_generator.random_raw(shape.trees)
-        tried = max(1, int(np.sqrt(width) if shape.features == "sqrt" else shape.features * width))
+        wanted = np.sqrt(width) if shape.features == "sqrt" else shape.features
+        tried = max(1, int(wanted * width if isinstance(shape.features, float) else wanted))
         features = binned.values, binned.list_start, binned.list_rows
         rows = binned.of_row[target.rows].astype(np.uint32), target.events.astype(float), target.weights.astype(float)
         parts = run_each(
@@ -44,15 +46,20 @@ class Forest:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def predict(self, binned: Binned, rows: np.ndarray) -> np.ndarray:
-        return self.predict_cut(binned, rows, [len(self.sizes)], [0], [UNLIMITED]).ravel()
+        values, of_row = binned.at(rows)
+        return self.walk(values).ravel()[of_row]
 
-    def predict_cut(
-        self, binned: Binned, rows: np.ndarray, trees: list[int], splits: list[int], depths: list[int]
+    def walk(
+        self,
+        values: np.ndarray,
+        trees: Sequence[int] = (),
+        splits: Sequence[int] = (0,),
+        depths: Sequence[int] = (UNLIMITED,),
     ) -> np.ndarray:
         """rows x trees x splits x depths: what each smaller forest would say. Trees ascend; splits descend."""
-        values, of_row = binned.at(rows)
+        trees = trees or [len(self.sizes)]
 
-        def walk(block: slice) -> np.ndarray:
+        def of_rows(block: slice) -> np.ndarray:
             own, means = np.ascontiguousarray(values[:, block].T), []
             sums = np.zeros((len(own), len(splits), len(depths)))
             for roots, count in zip(np.split(np.cumsum(self.sizes) - self.sizes, trees), trees, strict=False):
@@ -60,4 +67,4 @@ class Forest:
                 means.append(sums / count)
             return np.stack(means, axis=1)
 
-        return np.concatenate(run_each(walk, blocks(values.shape[1], ROWS_A_WALK)))[of_row].clip(0, 1)
+        return np.concatenate(run_each(of_rows, blocks(values.shape[1], ROWS_A_WALK))).clip(0, 1)

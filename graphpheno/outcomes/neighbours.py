@@ -8,7 +8,7 @@ from numba import njit
 from sklearn.linear_model import LogisticRegression
 
 from graphpheno.outcomes.target import Learner, Predict, Target
-from graphpheno.similarity import Profiles, similarity_network
+from graphpheno.similarity import Matrix, Profiles, nearest, similarity_network
 
 PATIENTS = 100
 SEARCHED = 160  # profiles, as some of them are held out
@@ -25,9 +25,18 @@ class Neighbourhood(NamedTuple):
         near = np.full((count + 1, SEARCHED + 1), -1, dtype=np.int32)
         near[:, 0] = np.arange(count + 1)
         near[:count, 1:] = similarity_network(profiles, SEARCHED).neighbours
-        profile_of = np.full(len(is_recorded), count)
-        profile_of[is_recorded] = profiles.of_row
-        return cls(near, profile_of)
+        return cls(near, _placed(profiles.of_row, is_recorded, count))
+
+    @classmethod
+    def of_new(
+        cls, profiles: Profiles, is_recorded: np.ndarray, new: Matrix, is_new_recorded: np.ndarray
+    ) -> Neighbourhood:
+        """For the rates of new patients, who follow the others and are nobody's neighbours."""
+        count = len(profiles.counts)
+        near = np.full((count + 1 + new.shape[0], SEARCHED + 1), -1, dtype=np.int32)
+        near[count, 0], near[count + 1 :] = count, nearest(profiles.rows, new, SEARCHED + 1)[0]
+        own = _placed(count + 1 + np.arange(new.shape[0]), is_new_recorded, count)
+        return cls(near, np.append(_placed(profiles.of_row, is_recorded, count), own))
 
     def rates(self, target: Target) -> np.ndarray:
         """For every patient, the shrunk outcome rate among the nearest in `target` who are another person."""
@@ -52,6 +61,12 @@ def neighbour_rates(neighbourhoods: Mapping[str, Neighbourhood]) -> Learner:
         yield lambda rows: model.predict_proba(np.take_along_axis(logs, rows, axis=1).T)[:, 1]
 
     return Learner(list(neighbourhoods), fit)
+
+
+def _placed(profiles: np.ndarray, is_recorded: np.ndarray, unrecorded: int) -> np.ndarray:
+    profile_of = np.full(len(is_recorded), unrecorded)
+    profile_of[is_recorded] = profiles
+    return profile_of
 
 
 @njit(cache=True, nogil=True)

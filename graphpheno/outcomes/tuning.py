@@ -54,9 +54,10 @@ def tune(binned: Binned, target: Target, grid: Grid, rng: np.random.Generator) -
     folds, errors = stratified_folds(target.events, target.persons, INNER_FOLDS, rng), np.zeros(len(shapes))
     for fold in np.unique(folds):
         inner, held, fold_errors = target.part(folds != fold), target.part(folds == fold), []
+        values, of_row = binned.at(held.rows)
         for features, leaf in product(grid.features, grid.leaf):
             forest = Forest.fit(binned, inner, Shape(counts[-1], depths[-1], features, leaf, splits[-1]), rng)
-            risks = forest.predict_cut(binned, held.rows, counts, splits, depths).reshape(len(held.rows), -1)
+            risks = forest.walk(values, counts, splits, depths)[of_row].reshape(len(held.rows), -1)
             fold_errors.append(np.einsum("r,rs->s", held.weights, (risks - held.events[:, None]) ** 2))
         errors += np.concatenate(fold_errors)
     return shapes[int(errors.argmin())]

@@ -4,7 +4,7 @@ from textwrap import fill, indent
 
 import pandas as pd
 
-from graphpheno.analyses import Comparison, Run
+from graphpheno.analyses import Comparison, Run, Targeting
 from graphpheno.analyses.features import COMPARATORS
 from graphpheno.analyses.scoring import LEAST_TO_RANK
 from graphpheno.clustering.checks.stability import STABLE
@@ -21,7 +21,10 @@ def summary(run: Run) -> str:
     sections = {
         "Input": repr(run.audit),
         "Cohort": _flow(run),
-        "Phenotypes": "\n".join(_view(run, view) for view in run.views) or "None: the study has no [views].",
+        "Phenotypes": "\n".join(_view(run, view) for view in run.views)
+        or "None: the study has no [views]." * (not run.targeting),
+        "Events among the test patients at highest risk, with 95% intervals": run.targeting
+        and _targeting(run.targeting),
         "AUC on held-out patients, with 95% intervals": "\n".join(
             _comparison(each, is_wide) for each in run.comparisons
         ),
@@ -74,6 +77,33 @@ def _facts(phenotyping: Phenotyping) -> str:
     return ", ".join(words + [form.format(facts[name]) for name, form in forms.items() if pd.notna(facts[name])])
 
 
+def _targeting(targeting: Targeting) -> str:
+    capture, models, chosen = targeting.capture, targeting.models, targeting.chosen
+    events, count = models[["events", "n"]].iloc[0]
+    lines = [f"{targeting.outcome.name}: {events:,} events in {count:,} test patients. Chosen on others: {chosen}."]
+    width, baseline = capture["model"].str.len().max(), targeting.settings.baseline or "chance"
+    for budget, rows in capture.groupby("budget"):
+        lines.append(f"In the top {budget * 100:g}%, and in points over the baseline ({baseline}):")
+        for row in rows.itertuples():
+            gap = "  {:+.1f} ({:+.1f} to {:+.1f})".format(*100 * rows.loc[row.Index].filter(like="difference"))
+            share = f"{row.captured:.1%} ({row.low:.1%} to {row.high:.1%})"
+            lines.append(f"  {row.model:<{width}}  {share}{gap * (row.model != 'baseline')}")
+        for row in targeting.fairness.query("model == @chosen and budget == @budget").itertuples():
+            shares = f" ({row.captured:.1%} against {row.captured_others:.1%})" if pd.notna(row.p) else ""
+            lines.append(f"  Group {row.group}: {row.verdict}{shares}")
+    lines += [f"{model} was not fitted. {why}" for model, why in models["note"].iloc[:-1].dropna().items()]
+    suspects = targeting.features[["view", "feature", "giveaway"]].dropna()
+    return "\n".join(lines + _suspects(suspects, "targeting/features"))
+
+
+def _suspects(suspects: pd.DataFrame, file: str) -> list[str]:
+    lines = [
+        f"Could {feature} in {view} give it away? {why[0].upper()}{why[1:]}."
+        for view, feature, why in suspects.head(SHOWN).to_numpy()
+    ]
+    return lines + [f"{len(suspects) - SHOWN} more are in {file}.csv."] * (len(suspects) > SHOWN)
+
+
 def _comparison(comparison: Comparison, is_brief: bool) -> str:
     outcome, table = comparison.outcome, comparison.auc
     events, count = table[["events", "n"]].iloc[0]
@@ -93,10 +123,4 @@ def _comparison(comparison: Comparison, is_brief: bool) -> str:
             [f"seed noise {row['seed_low']:.3f} to {row['seed_high']:.3f}"] if pd.notna(row.get("seed_low")) else []
         )
         lines.append(f"  {name:<{width}}  {'; '.join(words + ([row['note']] if pd.notna(row['note']) else []))}")
-    suspects = comparison.giveaways
-    lines += [
-        f"  Could {feature} in {view} give it away? {why[0].upper()}{why[1:]}."
-        for view, feature, why in suspects.head(SHOWN).to_numpy()
-    ]
-    lines += [f"  {len(suspects) - SHOWN} more are in giveaways.csv."] * (len(suspects) > SHOWN)
-    return "\n".join(lines)
+    return "\n".join(lines + [f"  {line}" for line in _suspects(comparison.giveaways, "giveaways")])

@@ -18,12 +18,14 @@ def write_results(run: Run, out: str | Path) -> None:
         "risks": run.risks.reset_index(),
         "set_aside": run.audit.set_aside,
         "audit": run.audit.counts,
+        "linkage": run.audit.linkage,
         "cohort": run.cohort_table,
         "profiles": run.profiles,
         **{name: run.by_outcome(name) for name in ("rates", "curves", "contrasts", "calibration", "giveaways")},
     }.items():
         write_private(private / f"{name}.csv", to_csv(table))
     _write_findings(run, private)
+    _write_targeting(run, shareable, private)
     for name, table in {
         "flow": run.cohort.flow.reset_index(),
         "verdicts": pd.DataFrame(
@@ -38,6 +40,23 @@ def write_results(run: Run, out: str | Path) -> None:
         **{name: run.by_outcome(name) for name in ("differences", "importance")},
     }.items():
         (shareable / f"{name}.csv").write_text(to_csv(table), encoding="utf-8", newline="")
+
+
+def _write_targeting(run: Run, shareable: Path, private: Path) -> None:
+    files = {name: shareable / f"{name}.csv" for name in ("capture", "models")}
+    files |= {"curves": shareable / "capture_curves.csv"}
+    files |= {
+        name: private / "targeting" / f"{name}.csv"
+        for name in ("fairness", "classes", "calibration", "features", "parts")
+    }
+    for name, file in files.items():
+        file.unlink(missing_ok=True)
+        if run.targeting:
+            table = getattr(run.targeting, name)
+            table = table.reset_index(drop=not table.index.name)
+            table.insert(0, "outcome", run.targeting.outcome.name)
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(to_csv(table), encoding="utf-8", newline="")
 
 
 def _write_findings(run: Run, private: Path) -> None:

@@ -1,17 +1,22 @@
 """A simulated cohort and its study file, written out as a user's own would be."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
+
+import pandas as pd
 
 from graphpheno import simulate
 from graphpheno.errors import InputError, suggest
 from graphpheno.spreadsheet import to_csv
 
-DEMOS = {
+DEMOS: dict[str, Callable[..., dict[str, pd.DataFrame]]] = {
     "inpatients": simulate.inpatients,
     "nutrition": simulate.infants,
     "ages": simulate.children,
     "profiles": simulate.preterm,
+    "births": partial(simulate.births, 200_000),
 }
 
 

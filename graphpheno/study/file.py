@@ -4,37 +4,30 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, PositiveInt
 
 from graphpheno.analyses import OutcomeSettings, PredictionSettings
 from graphpheno.analyses.features import COMPARATORS
 from graphpheno.analyses.findings import AssociationSettings, FeedingSettings
+from graphpheno.analyses.targeting import TargetingSettings
 from graphpheno.clustering import Method
 from graphpheno.errors import InputError
-from graphpheno.loading import Diagnoses, Drugs, Nutrition, Patients
+from graphpheno.loading import Diagnoses, Drugs, Link, Nutrition, Patients
 from graphpheno.phenotypes import make_method
 from graphpheno.phenotypes.finding import RESAMPLES
-from graphpheno.settings import Seed, Settings
+from graphpheno.settings import Seed, Settings, Specs
 from graphpheno.views import CohortSettings, Derived, ViewSettings
 
-TABLES = ("patients", "diagnoses", "drugs", "nutrition")
+TABLES = ("patients", "diagnoses", "drugs", "nutrition", "links")
 
 
 class PhenotypeSettings(Settings):
-    methods: list[dict[str, Any]] = Field(default=[{"name": "louvain"}], min_length=1)
+    methods: Specs = [{"name": "louvain"}]
     stability: Literal["first", "all", "none"] = "first"
     resamples: PositiveInt = RESAMPLES
     seeds: PositiveInt = 1
     verdicts: bool = True
     names: dict[str, dict[str, dict[str, str]]] = {}  # by view, method and phenotype
-
-    @field_validator("methods", mode="before")
-    @classmethod
-    def _as_tables(cls, given: Any) -> Any:
-        given = [given] if isinstance(given, str) else given
-        return (
-            [{"name": each} if isinstance(each, str) else each for each in given] if isinstance(given, list) else given
-        )
 
     def estimators(self, seed: int) -> dict[str, Method]:
         """By label, which is the method's name unless it is given."""
@@ -51,6 +44,17 @@ class PhenotypeSettings(Settings):
         return self.resamples if self.stability == "all" or (self.stability == "first" and position == 0) else 0
 
 
+class StudyTargeting(TargetingSettings):
+    outcome: str | None = None
+    views: list[str] | None = None
+    phenotypes: list[str] = []  # views, whose phenotypes by the first method that suits them are features
+    neighbours: list[str] = []
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return self.model_dump(include={*TargetingSettings.model_fields}, exclude_defaults=True)
+
+
 class Study(Settings):
     name: str = Field(min_length=1)
     title: str = ""
@@ -59,6 +63,7 @@ class Study(Settings):
     diagnoses: Diagnoses | None = None
     drugs: Drugs | None = None
     nutrition: Nutrition | None = None
+    links: dict[str, Link] = {}
     derived: Derived = {}
     cohort: CohortSettings = CohortSettings()
     views: dict[str, ViewSettings] | None = None
@@ -68,6 +73,13 @@ class Study(Settings):
     feeding: FeedingSettings = FeedingSettings()
     associations: AssociationSettings | None = None
     sensitivity: dict[str, list[dict[str, Any]]] = {}  # by view, changes to its keys
+    targeting: StudyTargeting | None = None
+
+    @property
+    def finds_phenotypes(self) -> bool:
+        """Beside targeting they are found only on request, as a nation's births would take many hours."""
+        asking = {"phenotypes", "prediction", "feeding", "associations", "sensitivity"} & self.model_fields_set
+        return not self.targeting or bool(asking or self.targeting.phenotypes)
 
     @property
     def tables(self) -> dict[str, Any]:
@@ -94,9 +106,10 @@ def read_study(file: str | Path) -> Study:
         raise InputError(f"{file} is not TOML in UTF-8: {error}") from error
     except InputError as error:
         raise InputError(f"{file}, {error}") from error
-    located = {
-        name: table.model_copy(update={"file": file.parent / table.file})
-        for name, table in study.tables.items()
-        if table
-    }
-    return study.model_copy(update=located)
+
+    def located(table: Any) -> Any:
+        if isinstance(table, dict):
+            return {name: located(link) for name, link in table.items()}
+        return table and table.model_copy(update={"file": file.parent / table.file})
+
+    return study.model_copy(update=located(study.tables))

@@ -18,6 +18,7 @@ from graphpheno.phenotypes import Phenotyping, judge_view, try_phenotypes
 from graphpheno.report import write_results
 from graphpheno.study.file import PhenotypeSettings, Study, read_study
 from graphpheno.study.findings import check_findings, findings_of
+from graphpheno.study.targeting import check_targeting, targeting_of
 from graphpheno.views import Cohort, View, fuse, read_view, select
 
 OWN_GRAPH, POINTER = "graph.duckdb", "run.json"
@@ -37,7 +38,7 @@ def run_study(
     methods, staged = study.phenotypes.estimators(seed), stage(**study.tables)
     with in_memory() as trial:  # a study's mistakes show here, before the real graph changes
         store(trial, staged)
-        _read(study, methods, trial)
+        _check(study, methods, trial, seed)
     private, location = private_folder(Path(out, "private")), graph.location if graph else OWN_GRAPH
     if graph is None:
         graph, replace = graphpheno.graph.graph.open(private / OWN_GRAPH), True
@@ -66,31 +67,39 @@ def assign_study(out: str | Path, file: str | Path, *, graph: Graph | None = Non
 
 def _analysed(study: Study, methods: dict[str, Method], graph: Graph, seed: int, audit: Audit) -> Run:
     cohort, views, outcomes = _read(study, methods, graph)
-    phenotypings = [each for view in views for each in _phenotypings(view, methods, study.phenotypes)]
+    clustered = views if study.finds_phenotypes else []
+    phenotypings = [each for view in clustered for each in _phenotypings(view, methods, study.phenotypes)]
     verdicts = {
-        view.name: judge_view(view, seed=seed) for view in views if study.phenotypes.verdicts and not view.fused
+        view.name: judge_view(view, seed=seed) for view in clustered if study.phenotypes.verdicts and not view.fused
     }
     of_patients = [each for each in phenotypings if not each.view.onsets]
-    comparisons = [compare(outcome, of_patients, seed=seed, **study.prediction.given()) for outcome in outcomes]
+    compared = outcomes if study.finds_phenotypes else []
+    comparisons = [compare(outcome, of_patients, seed=seed, **study.prediction.given()) for outcome in compared]
+    targeting = targeting_of(study.targeting, views, phenotypings, outcomes, seed) if study.targeting else None
     findings = findings_of(study, phenotypings, outcomes)
-    return Run(study.name, cohort, phenotypings, comparisons, verdicts, study.title, seed, audit, findings)
+    return Run(study.name, cohort, phenotypings, comparisons, verdicts, study.title, seed, audit, findings, targeting)
 
 
 def _read(study: Study, methods: dict[str, Method], graph: Graph) -> tuple[Cohort, list[View], list[Outcome]]:
     cohort = select(graph, **study.cohort.given() | {"derived": {**study.cohort.derived, **study.derived}})
     views = [read_view(cohort, name, **view.given()) for name, view in study.chosen_views().items()]
     outcomes = [read_outcome(cohort, name, **outcome.given()) for name, outcome in study.outcomes.items()]
-    of_patients = [view for view in views if not view.onsets]
-    for outcome in outcomes:
-        checked_baseline(outcome, of_patients, study.prediction)
     if any(isinstance(method, Fused) for method in methods.values()):
-        views.append(fuse(of_patients))
+        views.append(fuse([view for view in views if not view.onsets]))
+    return cohort, views, outcomes
+
+
+def _check(study: Study, methods: dict[str, Method], graph: Graph, seed: int) -> None:
+    _, views, outcomes = _read(study, methods, graph)
+    for outcome in outcomes if study.finds_phenotypes else ():
+        checked_baseline(outcome, [view for view in views if not view.onsets and not view.fused], study.prediction)
+    if study.targeting:
+        check_targeting(study.targeting, views, outcomes, seed)
     check_findings(study, views, methods, outcomes)
     for view, named in study.phenotypes.names.items():
         for name, known in [(view, [each.name for each in views]), *((method, list(methods)) for method in named)]:
             if name not in known:
                 raise InputError(f"[phenotypes.names] has {name!r}, which the study does not. {suggest(name, known)}")
-    return cohort, views, outcomes
 
 
 def _phenotypings(view: View, methods: dict[str, Method], settings: PhenotypeSettings) -> list[Phenotyping]:

@@ -59,10 +59,13 @@ class Cohort:
         """The same patients, as if those diagnoses or drugs, and all beneath them, had never been recorded."""
         return replace(self, population=replace(self.population, excluded=codes)) if codes else self
 
-    def dropping(self, rows: np.ndarray) -> Cohort:
-        is_member = self.is_member.copy()
-        is_member[np.flatnonzero(is_member)[rows]] = False
+    def keeping(self, rows: np.ndarray) -> Cohort:
+        is_member = np.zeros_like(self.is_member)
+        is_member[np.flatnonzero(self.is_member)[rows]] = True
         return replace(self, is_member=is_member)
+
+    def dropping(self, rows: np.ndarray) -> Cohort:
+        return self.keeping(np.delete(np.arange(len(self.ids)), rows))
 
     @classmethod
     def everyone(cls, population: Population) -> Cohort:

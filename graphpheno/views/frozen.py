@@ -10,7 +10,7 @@ from scipy import sparse
 from graphpheno.errors import InputError
 from graphpheno.graph.columns import find_column
 from graphpheno.graph.schema import KEY
-from graphpheno.similarity import Matrix, Profiles, as_matrix, indicator
+from graphpheno.similarity import Matrix, Profiles, as_matrix, distinct_profiles, indicator
 from graphpheno.views.cohort import Cohort
 from graphpheno.views.nutrition import Daily
 from graphpheno.views.scaling import Scale, as_numbers, scaled, unscaled
@@ -38,18 +38,15 @@ class FrozenView:
     profiles: Profiles
 
     @classmethod
-    def of(cls, view: View) -> FrozenView:
+    def of(cls, view: View, with_patients: bool = True) -> FrozenView:
+        """Without its patients it can still encode new ones, but not find those who are like them."""
         excluded = {table: list(codes) for table, codes in view.cohort.population.excluded.items()}
-        return cls(
-            view.definition,
-            excluded,
-            bool(view.is_recorded.all()),
-            view.features,
-            view.scales,
-            view.ids.to_numpy(str),
-            view.values,
-            view.profiles,
-        )
+        if with_patients:
+            patients = view.ids.to_numpy(str), view.values, view.profiles
+        else:
+            gaps = np.full((1, np.isnan(view.values).sum(axis=1).max(initial=0)), np.nan)  # as many as anyone had
+            patients = np.empty(0, str), gaps, distinct_profiles(view.matrix[:0])
+        return cls(view.definition, excluded, bool(view.is_recorded.all()), view.features, view.scales, *patients)
 
     @property
     def fused(self) -> list[str]:

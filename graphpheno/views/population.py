@@ -44,13 +44,13 @@ class CohortSettings(Settings):
     derived: dict[str, Rule] = {}
 
     def is_needed(self, column: str, uses: Sequence[str]) -> bool:
-        return any(_mentions(text, column) for text in [*uses, *self.needed_for(uses).derived.values()])
+        return any(mentions(text, column) for text in [*uses, *self.needed_for(uses).derived.values()])
 
     def needed_for(self, uses: Sequence[str]) -> CohortSettings:
         """With only the derived columns that go into `uses`, which are names or expressions."""
         kept: dict[str, Rule] = {}
         for name, rule in reversed(self.derived.items()):
-            if any(_mentions(text, name) for text in [*uses, *kept.values()]):
+            if any(mentions(text, name) for text in [*uses, *kept.values()]):
                 kept[name] = rule
         return self.model_copy(update={"derived": dict(reversed(kept.items()))})
 
@@ -93,7 +93,7 @@ class Population:
         sources = {name: {name} for name in map(plain_name, self.columns)}
         for name, rule in self.settings.derived.items():
             for other in list(sources):
-                if _mentions(rule.of if measured_only and isinstance(rule, ZScore) else rule, other):
+                if mentions(rule.of if measured_only and isinstance(rule, ZScore) else rule, other):
                     sources[plain_name(name)] |= sources[other]
         return sources.get(plain_name(column), set())
 
@@ -125,7 +125,7 @@ class Population:
         return events.filter(is_kept)
 
 
-def _mentions(rule: Rule, column: str) -> bool:
+def mentions(rule: Rule, column: str) -> bool:
     if isinstance(rule, ZScore):
         return plain_name(column) in map(plain_name, (rule.of, rule.at, rule.sex or ""))
     return isinstance(rule, str) and bool(re.search(rf"(?<!\w){re.escape(plain_name(column))}(?!\w)", plain_name(rule)))

@@ -15,7 +15,7 @@ from graphpheno.views.ages import AgeSettings, Onsets
 from graphpheno.views.codes import Level
 from graphpheno.views.cohort import Cohort
 from graphpheno.views.nutrition import Daily
-from graphpheno.views.scaling import Scale, fit_scales, scaled, unscaled
+from graphpheno.views.scaling import Scale, fit_scales
 from graphpheno.views.view import View
 
 FEATURE_COLUMNS = ["key", "name", "high", "low"]
@@ -107,7 +107,7 @@ def _age_view(cohort: Cohort, name: str, settings: ViewSettings) -> View:
     shares = counts[is_recorded] / counts[is_recorded].sum(axis=1, keepdims=True)
     features = pd.DataFrame({"key": names, "name": names, "high": names, "low": ""})
     scales = [Scale(each, None, fill=0, knee=None, centre=0, spread=1) for each in names]
-    return View(name, cohort, settings.given(), is_recorded, shares, features, scales, shares, onsets=onsets)
+    return View(name, cohort, settings.given(), is_recorded, shares, features, scales, onsets=onsets)
 
 
 def _number_view(cohort: Cohort, name: str, settings: ViewSettings, table: pd.DataFrame) -> View:
@@ -117,7 +117,4 @@ def _number_view(cohort: Cohort, name: str, settings: ViewSettings, table: pd.Da
     features = pd.DataFrame(
         [(own, own, *each.words()) for own, each in zip(names, scales, strict=True)], columns=FEATURE_COLUMNS
     )
-    table = table[is_recorded]
-    return View(
-        name, cohort, settings.given(), is_recorded, scaled(table, scales), features, scales, unscaled(table, scales)
-    )
+    return View(name, cohort, settings.given(), is_recorded, table, features, scales)

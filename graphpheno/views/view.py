@@ -13,7 +13,7 @@ from graphpheno.similarity import Matrix, Network, Profiles, dense, distinct_pro
 from graphpheno.views.ages import Onsets
 from graphpheno.views.cohort import Cohort
 from graphpheno.views.nutrition import Daily
-from graphpheno.views.scaling import Scale
+from graphpheno.views.scaling import Scale, scaled, unscaled
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,10 +22,9 @@ class View:
     cohort: Cohort
     definition: dict[str, Any]
     is_recorded: np.ndarray  # for each of `everyone`; the others have no row in `matrix`
-    matrix: Matrix
+    source: Matrix | pd.DataFrame  # the matrix; or the columns that it is made from when it is first wanted
     features: pd.DataFrame  # for each column of `matrix`: key, name, and words for a high and a low value
     scales: list[Scale] = field(default_factory=list)
-    values: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))  # `matrix` before scaling, if of numbers
     reaches_end: np.ndarray | None = None  # of a nutrition window: who was still observed on its last day
     daily: Daily | None = None  # of a nutrition view: the days in its window
     onsets: Onsets | None = None  # of a view of ages, whose rows are diagnoses in place of patients
@@ -38,6 +37,19 @@ class View:
     @property
     def parts(self) -> tuple[View, ...]:
         return self.fused or (self,)
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        if isinstance(self.source, pd.DataFrame):
+            return scaled(self.source[self.is_recorded], self.scales)
+        return self.source
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """`matrix` before scaling, if it is of numbers."""
+        if isinstance(self.source, pd.DataFrame):
+            return unscaled(self.source[self.is_recorded], self.scales)
+        return self.source if self.onsets else np.empty((0, 0))
 
     @cached_property
     def ids(self) -> pd.Index:

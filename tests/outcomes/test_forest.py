@@ -54,7 +54,8 @@ def test_trees_are_the_same_however_they_are_shared_out(monkeypatch):
 def test_a_cut_forest_is_the_smaller_forest_but_for_chance():
     binned, target, _ = cohort()
     rng, where = np.random.default_rng(0), (binned, target.rows)
-    cut = Forest.fit(binned, target, Shape(800), rng).predict_cut(*where, [400, 800], [200, 10], [3, UNLIMITED])
+    values, of_row = binned.at(where[1])
+    cut = Forest.fit(binned, target, Shape(800), rng).walk(values, [400, 800], [200, 10], [3, UNLIMITED])[of_row]
     assert abs(cut[:, 0, 1, 0] - Forest.fit(binned, target, Shape(400, depth=3), rng).predict(*where)).mean() < 0.01
     assert abs(cut[:, 1, 0, 1] - Forest.fit(binned, target, Shape(800, split=200), rng).predict(*where)).mean() < 0.01
 

@@ -1,0 +1,58 @@
+"""The one place where independent work is handed out."""
+
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+
+from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
+
+Sending = Callable[[Callable], AbstractContextManager[Any]]
+"""Points joblib at other machines, and gives what stands for a task there."""
+
+sending: ContextVar[Sending | None] = ContextVar("sending", default=None)
+_worker = threading.local()
+
+
+def run_each[Item, Result](task: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Apply `task` to every item, on all cores, and keep the order. Within a task it is a plain loop.
+
+    A task may be sent to another machine with all that it refers to, so it must refer to no id and no graph.
+    """
+    if getattr(_worker, "is_busy", False):
+        return list(map(task, items))
+    items = list(items)
+    send = (len(items) > 1 and sending.get()) or nullcontext
+    with native_pools().limit(limits=1, user_api="blas"), send(task) as sent:
+        jobs = (delayed(_on_one_thread)(sent, item) for item in items)
+        return Parallel(n_jobs=-1 if len(items) > 1 else 1, prefer="threads")(jobs)
+
+
+def run_one[Result](task: Callable[[], Result]) -> Result:
+    """Run `task` here and on one thread, so that its result is the same on any number of cores."""
+    return run_each(lambda _: task(), [None])[0]
+
+
+def blocks(count: int, size: int) -> list[slice]:
+    """Cut `count` rows into slices of at most `size`."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+@cache
+def native_pools() -> ThreadpoolController:
+    import sklearn  # noqa: F401  (loads the OpenMP runtime, which must be there to be found)
+
+    return ThreadpoolController()
+
+
+def _on_one_thread[Item, Result](task: Callable[[Item], Result], item: Item) -> Result:
+    # A sum split over threads depends on their number, and results must not.
+    with native_pools().limit(limits=1, user_api="openmp"):
+        _worker.is_busy = True
+        try:
+            return task(item)
+        finally:
+            _worker.is_busy = False

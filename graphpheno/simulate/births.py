@@ -10,7 +10,7 @@ from scipy.special import expit
 BIRTHS, PREVENTABLE, OTHER = 8_797_968, 42_290, 17_325
 DEATHS_LINKED, FACILITIES_LINKED = 0.7878, 0.9683
 REPEATED, MISDATED, MISSING = 0.0036, 0.005, 0.02
-UNSEEN = 0.1  # of the preventable deaths: they strike mothers with little schooling, and no feature foretells them
+UNSEEN = 0.08  # of the preventable deaths: they strike mothers with little schooling, and no feature foretells them
 AT_HOME = 0.01
 CATEGORIES = {
     "sex": {"male": 0.512, "female": 0.488},
@@ -91,18 +91,18 @@ def _features(size: int, rng: np.random.Generator) -> pd.DataFrame:
 def _chances(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Of a preventable death, and of another."""
     small, faint = np.log(2700 / table["weight"].to_numpy(float)).clip(0), (9 - table["apgar_5"].to_numpy()).clip(0)
-    frailty = 4.2 * np.sqrt(small) + 1.7 * np.sqrt(faint) - 0.5 * small * np.sqrt(faint)
+    frailty = 7.5 * np.sqrt(small) + 3.3 * np.sqrt(faint) - 2 * small * np.sqrt(faint)
     anomaly, has_little_schooling = table["anomaly"].to_numpy(), table["education"].isin(["none", "basic"]).to_numpy()
     care = 0.5 * (table["antenatal_visits"] < 4) + 0.8 * (table["place"] == "home") + 0.2 * (table["sex"] == "male")
-    foretold = _at_rate(frailty + 1.5 * anomaly + care.to_numpy(), (1 - UNSEEN) * PREVENTABLE / BIRTHS)
+    foretold = _at_rate(frailty + 2.5 * anomaly + care.to_numpy(), (1 - UNSEEN) * PREVENTABLE / BIRTHS)
     unseen = has_little_schooling / has_little_schooling.mean() * UNSEEN * PREVENTABLE / BIRTHS
-    return foretold + unseen, _at_rate(frailty / 2 + 4.5 * anomaly, OTHER / BIRTHS, 1 - foretold - unseen)
+    return foretold + unseen, _at_rate(frailty / 3 + 4.5 * anomaly, OTHER / BIRTHS, 1 - foretold - unseen)
 
 
 def _at_rate(logits: np.ndarray, rate: float, room: np.ndarray | float = 0.95) -> np.ndarray:
     """Chances with those log odds, moved until their mean is `rate`."""
     shift = np.log(rate)
-    for _ in range(20):
+    for _ in range(30):
         chances = room * expit(logits + shift)
         shift += np.log(rate / chances.mean())
     return chances

@@ -112,7 +112,8 @@ class Boosted(RiskModel):
         count = int(classes.max()) + 1
         keys |= {"objective": "multi:softprob", "num_class": count} if count > 2 else {"objective": "binary:logistic"}
         data = xgboost.QuantileDMatrix(features, classes, weight=weights, nthread=1)
-        trees = xgboost.train({**keys, "seed": seed, "nthread": 1}, data, self.rounds)
+        # With rare events, a first step of Newton's overshoots by far unless it is capped.
+        trees = xgboost.train({**keys, "max_delta_step": 1, "seed": seed, "nthread": 1}, data, self.rounds)
         return {"trees": np.frombuffer(trees.save_raw("ubj"), np.uint8)}
 
     def log_odds(self, learnt: Arrays, features: np.ndarray) -> np.ndarray:
@@ -124,6 +125,7 @@ class Boosted(RiskModel):
 class Network(Layered):
     name = "network"
     units: PositiveInt = 25
+    decay: PositiveFloat = 40  # of the weights, beside the summed loss, so that it fades as the rows grow
 
     def fit(self, features: np.ndarray, classes: np.ndarray, weights: np.ndarray, seed: int) -> Arrays:
         """It stops by the log loss of a tenth of its rows. The library's own rule is accuracy, blind to rare events."""
@@ -131,7 +133,12 @@ class Network(Layered):
         is_watched = np.zeros(len(classes), dtype=bool)
         is_watched[np.lexsort([rng.random(len(classes)), classes])[:: round(1 / WATCHED)]] = True
         taught, watched = ((features[side], classes[side], weights[side]) for side in (~is_watched, is_watched))
-        network = MLPClassifier((self.units,), batch_size=batch, random_state=np.random.RandomState(seed))
+        network = MLPClassifier(
+            (self.units,),
+            alpha=self.decay * batch / len(classes),
+            batch_size=batch,
+            random_state=np.random.RandomState(seed),
+        )
         losses, best = [np.inf], {}
         while len(losses) <= MOST_EPOCHS and len(losses) - np.argmin(losses) <= PATIENCE:
             network.partial_fit(*taught, classes=np.unique(classes))

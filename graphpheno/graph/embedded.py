@@ -156,10 +156,17 @@ class MemoryStore(EmbeddedStore):
     def __init__(self) -> None:
         self.location = "The study's data"
         self._connection = duckdb.connect(config={**OFFLINE, "temp_directory": ""})
+        self._connection.execute("ATTACH ':memory:' AS passing (COMPRESS); USE passing")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         yield
+        with self._connected(read_only=False) as database:
+            database.execute("CHECKPOINT")  # which compresses
+
+    def close(self) -> None:
+        with self._connected(read_only=True) as database:
+            database.close()
 
 
 def _stored_columns(database: duckdb.DuckDBPyConnection, kind: Kind) -> dict[str, str]:

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphpheno.errors import GraphError
 from graphpheno.fingerprint import fingerprint
@@ -82,9 +83,14 @@ class Graph:
         if columns is not None:
             names = [find_column(name, known, "The patients table") for name in columns]
             known = {name: known[name] for name in names}
-        table = self.read(schema.PATIENT, [KEY, *(column.property for column in known.values())])
-        frame = table.sort_by(KEY).to_pandas(types_mapper=NULLABLE.get, date_as_object=False).set_index(KEY)
-        return frame.set_axis(list(known), axis=1).rename_axis("id")
+        ids, *values = self.read(schema.PATIENT, [KEY, *(column.property for column in known.values())]).columns
+        order = pc.sort_indices(ids)
+        # A column at a time, as a second copy of a nation's table may not fit.
+        arrays = {
+            name: values.pop(0).take(order).to_pandas(types_mapper=NULLABLE.get, date_as_object=False).array
+            for name in known
+        }
+        return pd.DataFrame(arrays, pd.Index(ids.take(order).to_pandas(), name="id"), copy=False)
 
     def patient_columns(self) -> list[Column]:
         dataset = self.dataset()

@@ -35,17 +35,18 @@ def infer_kind(cells: pd.Series) -> Kind:
 def cast(cells: pd.Series, kind: Kind, table: TextTable, missing: Collection[str] = ("",)) -> pd.Series:
     """Only `missing` marks a gap in a category, where NA or None may be an answer."""
     if kind == "category":
-        return _one_spelling_each(cells.mask(cells.isin(missing)))
+        return by_spelling(cells, lambda text: _one_spelling_each(text[~text.isin(missing)], cells.value_counts()))
     parse = {"flag": _parse_flags, "number": _parse_numbers, "date": parse_dates}[kind]
     return by_spelling(cells, lambda text: parse(text[~is_missing(text)], table))
 
 
 def by_spelling(cells: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd.Series:
     """Convert each distinct spelling once. Those that `convert` leaves out become missing."""
-    spelling_of, _ = cells.factorize()
+    spelling_of, _ = cells.factorize(use_na_sentinel=False)
     first = np.flatnonzero(np.diff(np.maximum.accumulate(spelling_of), prepend=-1))
     spellings = cells.iloc[first]
-    return convert(spellings).reindex(spellings.index).iloc[spelling_of].set_axis(cells.index).rename(cells.name)
+    converted = convert(spellings).reindex(spellings.index).array
+    return pd.Series(converted.take(spelling_of), cells.index, converted.dtype, cells.name, copy=False)
 
 
 def is_missing(cells: pd.Series) -> pd.Series:
@@ -80,9 +81,8 @@ def _parse_numbers(cells: pd.Series, table: TextTable) -> pd.Series:
     return values.astype("Int64") if values.dtype.kind == "i" else values
 
 
-def _one_spelling_each(cells: pd.Series) -> pd.Series:
+def _one_spelling_each(spellings: pd.Series, counts: pd.Series) -> pd.Series:
     """`Male` and `male` become whichever is commoner."""
-    cells = as_labels(cells)
-    counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    spellings = counts.index.to_series()
-    return cells.map(spellings.groupby(spellings.str.lower().to_numpy()).transform("first")).astype("str")
+    labels = as_labels(spellings)
+    ranked = counts[spellings].groupby(labels.array).sum().sort_values(ascending=False, kind="stable").index.to_series()
+    return labels.map(ranked.groupby(ranked.str.lower().to_numpy()).transform("first")).astype("str")

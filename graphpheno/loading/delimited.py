@@ -24,6 +24,7 @@ def read_delimited(file: Path, encoding: str, key_column: str) -> tuple[pd.DataF
     text = _decode(file, encoding)
     separator, names, header_lines = _find_header(text[:HEAD], key_column, file)
     body = "".join(text.split("\n", header_lines)[header_lines:]).rstrip("\n") + "\n"
+    del text  # it may be gigabytes
     first_row = next(csv.reader(io.StringIO(body[:HEAD].lstrip("\n")), delimiter=separator), [])
     if len(first_row) > len(names) and not any(first_row[len(names) :]):  # rows end in a separator
         width = len(first_row)

@@ -12,7 +12,6 @@ from graphpheno.graph.graph import LOADING, Graph, Writer
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship
 from graphpheno.graph.store import Where
 from graphpheno.loading.audit import Audit
-from graphpheno.loading.patients import stored_columns
 from graphpheno.loading.sources import Diagnoses, Drugs, Link, Nutrition, Patients
 from graphpheno.loading.staging import Part, Staged, stage
 from graphpheno.progress import step
@@ -61,8 +60,7 @@ def store(graph: Graph, staged: Staged, *, replace: bool = False) -> None:
         if name in NODES_OF and not is_fresh
         for each in _outdated(graph, staged.parts[name], NODES_OF[name])
     ]
-    columns = stored_columns(staged.patients)
-    stale = {} if is_fresh else {c.property: c.arrow_type() for c in graph.patient_columns() if c not in columns}
+    stale = {} if is_fresh else {c.property: c.arrow_type() for c in graph.patient_columns() if c not in staged.columns}
     if "nutrition" in (held.keys() & dropped) | {*changed} and not is_fresh:
         stale["nutrition_days"] = schema.PATIENT.properties["nutrition_days"]
 
@@ -82,7 +80,7 @@ def store(graph: Graph, staged: Staged, *, replace: bool = False) -> None:
             name=staged.origin.name if staged.origin else "a DataFrame",
             source=str(staged.origin or ""),
             format=schema.FORMAT_VERSION,
-            columns=columns_to_json(columns),
+            columns=columns_to_json(staged.columns),
         )
 
 
@@ -94,7 +92,7 @@ def _conflict(graph: Graph, staged: Staged, held: dict[str, str]) -> str | None:
     if dataset["source"] != str(staged.origin):
         return f"its patients came from {dataset['source'] or dataset['name']}, and these differ"
     stored = graph.read(schema.PATIENT, [KEY])[KEY].to_pandas()
-    gone = (~stored.isin(staged.patients.index)).sum()
+    gone = (~stored.isin(staged.ids)).sum()
     return f"{gone:,} of its patients are no longer in {dataset['name']}" if gone else None
 
 
@@ -107,5 +105,5 @@ def _outdated(graph: Graph, part: Part, node: Node) -> list[tuple[Kind, Where]]:
 
 def _erase_properties(writer: Writer, staged: Staged, types: dict[str, pa.DataType]) -> None:
     if types:
-        nulls = {name: pa.nulls(len(staged.patients), arrow) for name, arrow in types.items()}
-        writer.write(schema.PATIENT, pa.table({KEY: pa.array(staged.patients.index), **nulls}))
+        nulls = {name: pa.nulls(len(staged.ids), arrow) for name, arrow in types.items()}
+        writer.write(schema.PATIENT, pa.table({KEY: pa.array(staged.ids), **nulls}))

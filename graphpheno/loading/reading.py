@@ -61,11 +61,12 @@ def _tidy(cells: pd.DataFrame, label: str) -> pd.DataFrame:
     """Trim names and cells, and drop empty rows, and empty columns that have no name."""
     columns: dict[str, pd.Series] = {}
     is_filled = pd.Series(False, cells.index)
-    for number, (header, column) in enumerate(cells.items(), start=1):
-        name, column = " ".join(str(header).split()), column.astype("str").str.strip()
+    headers, cells.columns = cells.columns, pd.RangeIndex(1, cells.shape[1] + 1)
+    for number, header in enumerate(headers, start=1):  # each column goes as its trimmed copy comes
+        name, column = " ".join(str(header).split()), cells.pop(number).astype("str").str.strip()
         if plain_name(name) in map(plain_name, columns):
             raise InputError(f"{label} has two columns called {name!r}. Rename one.")
         if name or (column != "").any():
             columns[name or f"column_{number}"] = column
             is_filled |= column != ""
-    return pd.DataFrame(columns, index=cells.index)[is_filled]
+    return pd.DataFrame(columns, index=cells.index, copy=False)[is_filled]

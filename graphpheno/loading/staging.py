@@ -17,7 +17,7 @@ from graphpheno.loading.coded import code_columns, read_coded
 from graphpheno.loading.hierarchy import hierarchy
 from graphpheno.loading.linking import linked
 from graphpheno.loading.nutrition import read_nutrition
-from graphpheno.loading.patients import patient_nodes, read_patients
+from graphpheno.loading.patients import patient_nodes, read_patients, stored_columns
 from graphpheno.loading.reading import read_table
 from graphpheno.loading.sources import Coded, Diagnoses, Drugs, Link, Nutrition, Patients, Source
 from graphpheno.loading.table import TextTable
@@ -36,7 +36,8 @@ class Part:
 @dataclass(frozen=True)
 class Staged:
     origin: Path | None  # of the patients; None for a DataFrame
-    patients: pd.DataFrame
+    ids: pd.Index
+    columns: list[Column]
     parts: dict[str, Part]
     audit: Audit
 
@@ -68,17 +69,13 @@ def stage(
         frame, id_column = read_patients(patients, first, event_columns, like, audit), first.column(patients.id).name
         for name, link in (links or {}).items():
             frame = linked(frame, str(id_column), name, link, like, audit)
-        nodes = patient_nodes(frame, patients, str(id_column))
-        parts = {
-            "patients": Part(
-                len(frame), fingerprint(nodes.to_pandas(), sorted(map(str, nodes.schema))), {schema.PATIENT: nodes}
-            )
-        }
+        ids, columns, nodes = frame.index, stored_columns(frame), patient_nodes(frame, patients, str(id_column))
+        parts = {"patients": Part(len(ids), fingerprint(nodes), {schema.PATIENT: nodes})}
         for kind, source in coded.items():
-            parts[kind] = _coded_part(source, table_of(source, kind), frame.index, kind, audit)
+            parts[kind] = _coded_part(source, table_of(source, kind), ids, kind, audit)
         if nutrition:
-            parts["nutrition"] = _nutrition_part(nutrition, table_of(nutrition, "nutrition"), frame.index, audit)
-    return Staged(patients.file.resolve() if isinstance(patients.file, Path) else None, frame, parts, audit)
+            parts["nutrition"] = _nutrition_part(nutrition, table_of(nutrition, "nutrition"), ids, audit)
+    return Staged(patients.file.resolve() if isinstance(patients.file, Path) else None, ids, columns, parts, audit)
 
 
 def _is_same_file(one: Source, other: Source) -> bool:

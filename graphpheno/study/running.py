@@ -42,9 +42,11 @@ def run_study(
     private, location = private_folder(Path(out, "private")), graph.location if graph else OWN_GRAPH
     if graph is None:
         graph, replace = graphpheno.graph.graph.open(private / OWN_GRAPH), True
-    with gathering(graph, staged.rows + len(staged.patients) * NEIGHBOURS * len(study.chosen_views())):
+    with gathering(graph, staged.rows + len(staged.ids) * NEIGHBOURS * len(study.chosen_views())):
         store(graph, staged, replace=replace)
-        run = _analysed(study, methods, graph, seed, staged.audit)
+        audit = staged.audit
+        del staged  # from here on the graph has the tables
+        run = _analysed(study, methods, graph, seed, audit)
         write_results(run, out)
         save_run(graph, run)
     write_private(private / POINTER, json.dumps({"run": run.name, "graph": location}))

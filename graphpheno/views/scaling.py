@@ -93,10 +93,11 @@ def _category_scales(values: pd.Series) -> list[Scale]:
 
 
 def as_numbers(values: pd.Series, equals: str | bool | None) -> np.ndarray:
-    if equals is not None:
-        is_equal = values.astype("str").str.lower() == equals.lower() if isinstance(equals, str) else values == equals
-        values = is_equal.astype("Float64").mask(values.isna())
-    return values.to_numpy(float, na_value=np.nan)
+    if equals is None:
+        return values.to_numpy(float, na_value=np.nan)
+    codes, distinct = values.factorize()
+    is_equal = distinct.astype("str").str.lower() == equals.lower() if isinstance(equals, str) else distinct == equals
+    return np.append(np.asarray(is_equal, float), np.nan)[codes]
 
 
 def _bend(numbers: np.ndarray, knee: float | None) -> np.ndarray:

@@ -12,7 +12,7 @@ from scipy import sparse
 import graphpheno as gp
 from graphpheno.graph import schema
 from graphpheno.graph.bolt import Bolt
-from graphpheno.simulate import inpatients
+from graphpheno.simulate import births, inpatients
 from graphpheno.simulate.infants import NUTRIENTS
 
 STUDY = """
@@ -56,6 +56,17 @@ def write_study(folder, size=200, seed=0):
         rows.to_csv(folder / f"{name}.csv", index=False)
     (folder / "small.toml").write_text(STUDY)
     return folder / "small.toml"
+
+
+def born(graph, size=20_000, seed=0):
+    """The cohort of some simulated births, with their tables."""
+    tables = births(size, seed)
+    death = gp.Link(
+        file=tables["deaths"], key="birth_id", not_before={"date": "birth_date"}, otherwise={"cause": "alive"}
+    )
+    patients = gp.Patients(file=tables["births"], id="birth_id", duplicates="drop")
+    gp.load(graph, patients=patients, links={"death": death})
+    return gp.select(graph), tables
 
 
 def fed(graph, tables):

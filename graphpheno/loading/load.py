@@ -38,6 +38,7 @@ def load(
 
 def store(graph: Graph, staged: Staged, *, replace: bool = False) -> None:
     """Tables that `staged` lacks stay in the graph, unless `replace` is set."""
+    pa.default_memory_pool().release_unused()  # Arrow would keep what the text took, and the database could not use it
     held = {row[KEY]: row["fingerprint"] for row in graph.read(schema.SOURCE).to_pylist()}
     conflict = graph.dataset() and _conflict(graph, staged, held)
     if conflict and not replace:

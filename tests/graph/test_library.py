@@ -47,6 +47,9 @@ def known(server, tmp_path_factory):
         '[nutrition]\nfile = "feeds.csv"\npatient = "id"\nday = "day"\nnutrients = ["milk", "lipid"]\n[cohort]',
     )
     edit(study, "[prediction]", '[associations]\noutcome = "age"\nview = "labs"\nmethod = "kmeans"\n[prediction]')
+    patients["long_stay"] = patients["age"] + rng.normal(0, 8, 300) > patients["age"].median()
+    edit(study, "[outcomes]", '[outcomes]\nlong_stay = { column = "long_stay" }')
+    study.write_text(study.read_text() + '[targeting]\noutcome = "long_stay"\nmodels = ["logistic", "lasso"]')
     for name, rows in tables.items():
         rows.to_csv(study.with_name(f"{name}.csv"), index=False)
     with gp.open(emptied(server)) as graph:
@@ -132,7 +135,10 @@ def _(known):
 
 @answers("patient_risks", id="sim007")
 def _(known):
-    return known.run.risks.loc[["sim007"]].assign(event=died(known))
+    risks = known.run.risks.loc[["sim007"]].sort_values(["outcome", "model"])
+    return risks.assign(
+        event=np.where(risks["outcome"] == "died_12m", died(known)["sim007"], known.patients.loc["sim007", "long_stay"])
+    )
 
 
 @answers("similar_patients", id="sim010", view="diagnoses")
@@ -232,9 +238,11 @@ def _(known):
     return pd.DataFrame(rows, columns=["id", "phenotype", "other_phenotype", "in_own", "in_other"])
 
 
-@answers("highest_risks", limit=40)
+@answers("highest_risks", outcome="died_12m", limit=40)
 def _(known):
-    found = known.run.risks.assign(event=died(known)).reset_index().drop(columns="outcome")
+    found = (
+        known.run.risks.query("outcome == 'died_12m'").assign(event=died(known)).reset_index().drop(columns="outcome")
+    )
     return found.sort_values(["probability", "id"], ascending=[False, True]).head(40)
 
 
@@ -249,7 +257,21 @@ def _(known):
 
 @answers("run_scores")
 def _(known):
-    return known.run.auc.sort_values(["auc", "features"], ascending=[False, True])[["features", "auc", "low", "events"]]
+    models = known.run.targeting.models.drop("baseline").reset_index(names="features").assign(outcome="long_stay")
+    scores = pd.concat([known.run.auc, models])[["outcome", "features", "auc", "low", "events"]]
+    return scores.sort_values(["outcome", "auc", "features"], ascending=[True, False, True])
+
+
+@answers("targeted_patients", percent=25)
+def _(known):
+    risks = known.run.targeting.risks["probability"]
+    return risks.nlargest(len(risks) // 4).to_frame().assign(event=known.patients["long_stay"]).reset_index()
+
+
+@answers("run_capture")
+def _(known):
+    capture = known.run.targeting.capture[["budget", "model", "captured", "difference", "chosen"]]
+    return capture.sort_values(["budget", "captured", "model"], ascending=[True, False, True])
 
 
 @answers("how_run_was_made")
@@ -258,7 +280,7 @@ def _(known):
         "run": ["stored", "seed", "versions", "fingerprint", "parameters"],
         "method": [f"{method} on {view}" for view in ("diagnoses", "labs") for method in ("louvain", "kmeans")],
         "verdict": ["diagnoses", "labs"],
-        "outcome": ["died_12m"],
+        "outcome": ["died_12m", "long_stay"],
     }
     return pd.DataFrame([(part, name) for part, names in parts.items() for name in names], columns=["part", "name"])
 
@@ -327,7 +349,7 @@ def test_a_runs_settings_can_be_read_back(known):
         ("similar_patients", {"id": "sim007"}, "needs the parameter view.*diagnoses, labs"),
         ("patients_with_diagnosis", {"diagnosis": "i50"}, "Did you mean 'I50'"),
         ("patients_with_diagnosis", {"diagnosis": 250.0}, "takes text"),
-        ("highest_risks", {"limit": "ten"}, "whole number"),
+        ("highest_risks", {"outcome": "died_12m", "limit": "ten"}, "whole number"),
         ("comorbidity_pairs", {"level": "chapters"}, "Did you mean 'chapter'"),
         ("similar_patients", {"id": "sim007", "view": "labs", "level": "chapters"}, "Did you mean 'chapter'"),
     ],

@@ -15,7 +15,7 @@ prediction = { baseline = ["age_years", "sex"], repeats = 1, forest = { trees = 
 """
 VALUES = {"diagnosis": "250", "later_diagnosis": "428", "phenotype": "1", "text": "heart", "other_view": "diagnoses"}
 NO_DATA = {"patients_on_drug", "diagnosis_then_drug", "phenotype_drugs", "coprescription_pairs", "feeding_timeline"}
-NO_DATA |= {"pattern_associations"}
+NO_DATA |= {"pattern_associations", "targeted_patients", "run_capture"}
 
 
 def report():

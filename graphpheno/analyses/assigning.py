@@ -63,8 +63,8 @@ class Assignment:
     def _rows(self) -> pd.DataFrame:
         """`memberships`, or a row for each patient if the run found no phenotypes."""
         rows = self.memberships if len(self.memberships) else self.memberships.reindex(self.risks.index)
-        doubts = rows[["unlike"]].join(self.targeted.filter(["unlike"]), rsuffix="_to_the_scorer")
-        return rows.assign(unlike=doubts.eq(True).any(axis=1))
+        is_far = self.targeted.filter(["unlike"]).any(axis=1)[rows.index]
+        return rows.assign(unlike=rows["unlike"].eq(True) | is_far.to_numpy())
 
     def write(self, file: str | Path) -> None:
         """`to_frame` as CSV that its owner alone can read. It replaces no file but an earlier one of its kind."""

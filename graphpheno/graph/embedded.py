@@ -155,7 +155,10 @@ class MemoryStore(EmbeddedStore):
 
     def __init__(self) -> None:
         self.location = "The study's data"
-        self._connection = duckdb.connect(config={**OFFLINE, "temp_directory": ""})
+        # Without those threads, the gigabytes that compression frees stay taken.
+        self._connection = duckdb.connect(
+            config={**OFFLINE, "temp_directory": "", "allocator_background_threads": True}
+        )
         self._connection.execute("ATTACH ':memory:' AS passing (COMPRESS); USE passing")
 
     @contextmanager

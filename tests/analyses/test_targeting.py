@@ -1,4 +1,3 @@
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -82,7 +81,7 @@ def test_a_column_from_the_table_of_deaths_is_refused(births, column):
 
 
 def test_nothing_about_one_test_patient_changes_the_risk_of_another():
-    table, keys = ward(), {"test": "day >= 170", "models": EVERY_MODEL, "more": True}
+    table, keys = ward(), {"test": "day >= 170", "models": EVERY_MODEL, "more": True, "correlated": 1}
     is_tested = table["day"] >= 170
     changed = table.assign(died=table["died"] ^ is_tested, z=table["z"].mask(is_tested & (table.index % 2 == 1), 1e4))
     one, other = (targeted(each, **keys) for each in (table, changed))

@@ -193,7 +193,7 @@ answers("phenotype_diagnoses", **FIT, **ALL, phenotype="2")(lambda known: lifts(
 answers("phenotype_drugs", **FIT, **ALL, phenotype="2")(lambda known: lifts(known, "drugs"))
 
 
-@answers("outcome_by_phenotype", **FIT)
+@answers("outcome_by_phenotype", **FIT, outcome="died_12m")
 def _(known):
     rows = []
     for phenotype, own in known.patients.groupby(members(known)["phenotype"]):

@@ -88,7 +88,7 @@ CONFLICT = table("birth|seen|cause|weight\na1|2|sepsis|\na2|1|injury|900\na1|1|i
 
 
 def test_a_key_that_is_not_unique_is_refused_with_both_rows(embedded):
-    with pytest.raises(gp.InputError, match="row 3.*'a1' is a duplicate key, also on row 1, with another 'seen'"):
+    with pytest.raises(gp.InputError, match=r"row 3.*'a1' is a duplicate key, also on row 1, with another 'seen'"):
         load(embedded, CONFLICT)
     assert not embedded.dataset()
 

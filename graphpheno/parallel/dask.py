@@ -3,18 +3,17 @@
 import pickle
 import socket
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
-from joblib import parallel_config
 lazy import cloudpickle
 lazy import dask
 lazy import distributed
@@ -22,7 +21,7 @@ lazy import distributed
 from graphpheno.errors import ClusterError
 from graphpheno.files import PACKAGE
 from graphpheno.fingerprint import fingerprint
-from graphpheno.parallel.spreading import native_pools, sending
+from graphpheno.parallel.spreading import elsewhere, native_pools
 
 WAIT_SECONDS = 30
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "igraph", "leidenalg")
@@ -39,12 +38,16 @@ def cluster(address: str) -> Iterator[None]:
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise ClusterError(f"Cannot connect to a Dask scheduler at {address}. {error}") from error
     with client:
-        _check_workers(client)
-        token = sending.set(partial(_sent, client))
+        try:
+            client.wait_for_workers(1, WAIT_SECONDS)
+        except TimeoutError as error:
+            raise ClusterError(f"{address} had no worker within {WAIT_SECONDS} s. Start one: dask worker") from error
+        _send(client, abs, list(range(len(client.nthreads()))))  # a wrong installation shows now, not after the load
+        token = elsewhere.set(partial(_send, client))
         try:
             yield
         finally:
-            sending.reset(token)
+            elsewhere.reset(token)
 
 
 def check_private(addresses: Iterable[str]) -> None:
@@ -64,6 +67,7 @@ def check_private(addresses: Iterable[str]) -> None:
             )
 
 
+@cache
 def installed() -> dict[str, str]:
     """What results depend on. The code itself stands for our version, which a clone does not change."""
     code = [file.read_text(encoding="utf-8") for file in sorted(PACKAGE.rglob("*.py"))]
@@ -71,47 +75,37 @@ def installed() -> dict[str, str]:
     return {"graphpheno": fingerprint(code), "Python": python, **{name: version(name) for name in LIBRARIES}}
 
 
-@dataclass
 class Parcel:
-    """A task as bytes, which the scheduler keeps. Each worker gets it once, and again if it has been restarted."""
+    """A task as bytes, which the scheduler keeps. Each worker gets it once, and again if it has been restarted.
 
-    packed: bytes
+    joblib's own Dask backend gives a task's data to one worker, and loses it with that worker.
+    """
 
-    def __call__(self, item: object) -> Any:
+    def __init__(self, packed: bytes, wanted: dict[str, str]) -> None:
+        self.packed, self.wanted = packed, wanted
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        return Parcel, (self.packed, self.wanted)
+
+    def apply(self, item: object) -> Any:
         return self.task(item)
-
-    def __reduce__(self) -> tuple[type, tuple[bytes]]:
-        return Parcel, (self.packed,)
 
     @cached_property
     def task(self) -> Callable:
+        if other := [name for name, own in self.wanted.items() if installed().get(name) != own]:
+            raise ClusterError(f"A Dask worker has another version of {' and '.join(other)}. Install the same on all.")
         native_pools().limit(limits=1, user_api="blas")  # for good: the worker's other threads may be in a task
         return pickle.loads(self.packed)
 
 
-@contextmanager
-def _sent(client: distributed.Client, task: Callable) -> Iterator[distributed.Future]:
-    # joblib would scatter the task to one worker, and lose it with that worker.
+def _send(client: distributed.Client, task: Callable, items: list) -> list:
+    packed = cloudpickle.dumps(task)
     try:
-        with parallel_config(backend="dask", client=client, wait_for_workers_timeout=WAIT_SECONDS):
-            yield client.submit(Parcel, cloudpickle.dumps(task), pure=False)
-    except (distributed.KilledWorker, CancelledError, OSError) as error:
-        raise ClusterError(f"The Dask cluster failed. Mend it, and run the study again. {error}") from error
-
-
-def _check_workers(client: distributed.Client) -> None:
-    try:
-        client.wait_for_workers(1, WAIT_SECONDS)
-    except TimeoutError as error:
+        check_private(client.nthreads())
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # that a large parcel should be scattered
+            parcel = client.submit(Parcel, packed, installed(), pure=False)
+        return client.gather(client.map(Parcel.apply, [parcel] * len(items), items, pure=False))
+    except (distributed.KilledWorker, CancelledError, OSError, ImportError, RuntimeError) as error:
         raise ClusterError(
-            f"The scheduler had no worker within {WAIT_SECONDS} s. Start one with `dask worker`."
+            f"The Dask cluster failed: {error!r:.200}\nIts scheduler and workers must be up, and have graphpheno."
         ) from error
-    check_private(client.nthreads())
-    ours = installed()
-    # By way of a lambda, which a worker that lacks graphpheno can still unpack.
-    asked = client.run(lambda name=__name__: __import__(name, fromlist=["_"]).installed(), on_error="return")
-    for worker, theirs in asked.items():
-        if isinstance(theirs, Exception):
-            raise ClusterError(f"The worker {worker} cannot run graphpheno: {theirs}. Install it there.")
-        if other := [name for name in ours if theirs.get(name) != ours[name]]:
-            raise ClusterError(f"The worker {worker} has another version of {' and '.join(other)}. Install the same.")

@@ -2,18 +2,14 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
-Sending = Callable[[Callable], AbstractContextManager[Any]]
-"""Points joblib at other machines, and gives what stands for a task there."""
-
-sending: ContextVar[Sending | None] = ContextVar("sending", default=None)
+elsewhere: ContextVar[Callable[[Callable, list], list] | None] = ContextVar("elsewhere", default=None)
+"""What does `run_each`'s work on other machines, if anything does."""
 _worker = threading.local()
 
 
@@ -25,9 +21,10 @@ def run_each[Item, Result](task: Callable[[Item], Result], items: Iterable[Item]
     if getattr(_worker, "is_busy", False):
         return list(map(task, items))
     items = list(items)
-    send = (len(items) > 1 and sending.get()) or nullcontext
-    with native_pools().limit(limits=1, user_api="blas"), send(task) as sent:
-        jobs = (delayed(_on_one_thread)(sent, item) for item in items)
+    if len(items) > 1 and (send := elsewhere.get()):
+        return send(partial(_on_one_thread, task), items)
+    with native_pools().limit(limits=1, user_api="blas"):
+        jobs = (delayed(_on_one_thread)(task, item) for item in items)
         return Parallel(n_jobs=-1 if len(items) > 1 else 1, prefer="threads")(jobs)
 
 

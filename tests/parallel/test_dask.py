@@ -12,10 +12,10 @@ from distributed.diagnostics.plugin import SchedulerPlugin
 
 import graphpheno as gp
 from graphpheno.parallel import run_each
-from graphpheno.parallel.dask import check_private
+from graphpheno.parallel.dask import check_private, installed
 from tests.examples import command, contents, edit, write_study
 
-LOCAL = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "memory_limit": 0}
+LOCAL = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": 0}
 TARGETING = """
 [targeting]
 phenotypes = ["labs"]
@@ -32,7 +32,7 @@ class Tap(SchedulerPlugin):
     def transition(self, key, start, finish, *_, **details):
         if str(key).startswith("Parcel") and finish == "waiting":
             self.parcels.append(self.scheduler.tasks[key].run_spec.args[0])
-        if str(key).startswith("batch_of") and finish == "memory":
+        if str(key).startswith("apply") and finish == "memory":
             self.workers.append(details["worker"])
 
 
@@ -115,7 +115,7 @@ def test_a_scheduler_that_dies_ends_the_run_with_an_error(study, tmp_path):
         doomed.scheduler.add_plugin(tap := Tap(doomed.scheduler))
 
         def close():
-            while len(tap.workers) < 3:
+            while len(tap.workers) < 6:
                 time.sleep(0.01)
             doomed.close()
 
@@ -126,8 +126,8 @@ def test_a_scheduler_that_dies_ends_the_run_with_an_error(study, tmp_path):
 
 
 def test_a_worker_with_other_code_is_refused(local, monkeypatch):
-    monkeypatch.setattr("graphpheno.parallel.dask.LIBRARIES", ("pytest",))
-    with pytest.raises(gp.ClusterError, match="another version of pytest"), gp.cluster(local.scheduler_address):
+    monkeypatch.setitem(installed(), "numpy", "1.0")
+    with pytest.raises(gp.ClusterError, match="another version of numpy"), gp.cluster(local.scheduler_address):
         pass
 
 

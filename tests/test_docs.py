@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import graphpheno as gp
+from graphpheno.simulate import births
 from graphpheno.study.demo import write_demo
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -33,6 +34,16 @@ def test_the_study_file_and_the_queries_on_its_graph(uri, tmp_path):
         answers = [graph.query(cypher) for cypher in examples("graph-model.md", "cypher")]
         exec("\n".join(examples("queries.md", "python")), {"gp": gp, "graph": graph})
     assert len(answers) >= 3 and all(len(rows) and rows.iloc[0].all() for rows in answers)
+
+
+def test_the_page_of_targeting(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(examples("targeting.md", "python")[0], names := {})
+    for name, rows in births(40_000).items():
+        rows.to_csv(f"{name}.csv", index=False)
+    Path("study.toml").write_text(examples("targeting.md", "toml")[0])
+    for found in (names["found"], gp.run_study("study.toml", "out").targeting):
+        assert found.capture.query("chosen")["captured"].min() > 0.6
 
 
 def test_every_named_query_is_listed():

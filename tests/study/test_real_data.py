@@ -86,3 +86,14 @@ def test_the_papers_studies_give_the_same_on_both_stores(shared, uri, tmp_path, 
     assert len(run.memberships) == members and len(pd.read_csv(here / f"private/{table}.csv"))
     for file in here.rglob("*.csv"):
         assert file.read_text() == (there / file.relative_to(here)).read_text(), file
+
+
+def test_on_real_births_the_chosen_model_keeps_up_with_weight_alone(shared, tmp_path):
+    run = gp.run_study(shared / "studies/births.toml", tmp_path)
+    capture = pd.read_csv(tmp_path / "shareable/capture.csv").query("budget == 0.05").set_index("model")
+    tested = pd.read_csv(shared / "data/nc-births/births.csv.gz", dtype={"birth_id": str}).set_index("birth_id")
+    tested = tested.loc[run.risks.index]
+    lightest = tested.nsmallest(len(tested) // 20, "weight")["death"].sum() / tested["death"].sum()
+    assert len(capture) == 7 and capture.loc["baseline", "captured"] == pytest.approx(lightest, abs=0.005)
+    assert np.allclose(capture["difference"], capture["captured"] - lightest, atol=0.005)
+    assert capture.query("chosen")["difference"].item() > -0.02

@@ -31,6 +31,7 @@ if __name__ == "__main__":
         "routes": routes.report,
         "queries": queries.report,
         "national": national.report,
+        "deficits": national.report_deficits,
         "planted": planted.report,
         "seeds": agreement.report,
         "coverage": known_answers.report_coverage,

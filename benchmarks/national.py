@@ -1,4 +1,4 @@
-"""The births study at the paper's size, from CSV files to stored risks, by the command that a user types."""
+"""The births study: timed at the paper's size from CSV files to stored risks, and checked on smaller cohorts."""
 
 import resource
 import shutil
@@ -9,28 +9,52 @@ import time
 from pathlib import Path
 
 import duckdb
-import numpy as np
 import pandas as pd
 
+import graphpheno as gp
 from graphpheno import simulate
 from graphpheno.simulate.births import BIRTHS
 
 
-def write_births(folder, size=BIRTHS):
-    """Returns the study file, and what the true risks would capture in their top 5%."""
-    tables = simulate.births(size)
-    risks = np.sort(tables.pop("truth")["risk"])[::-1]
+def write_births(folder, size=BIRTHS, seed=0):
+    """Returns the study file, and each birth's true risk."""
+    tables = simulate.births(size, seed)
+    truth = tables.pop("truth").astype({"birth_id": "str"}).set_index("birth_id")["risk"]
     for name, rows in tables.items():
         days = ", ".join(f"{column}::DATE AS {column}" for column in rows.select_dtypes("datetime"))
         duckdb.from_df(rows).select(f"* REPLACE ({days})" if days else "*").write_csv(str(Path(folder, f"{name}.csv")))
     study = shutil.copy(Path(simulate.__file__).with_name("births.toml"), folder)
-    return study, risks[: size // 20].sum() / risks.sum()
+    return Path(study), truth
 
 
 def report():
     with tempfile.TemporaryDirectory() as folder:
-        (study, ceiling), start = write_births(folder), time.perf_counter()
+        (study, truth), start = write_births(folder), time.perf_counter()
         subprocess.run([sys.executable, "-m", "graphpheno", "run", study, "--out", folder], check=True)
         minutes, peak = (time.perf_counter() - start) / 60, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
         print(pd.read_csv(Path(folder, "shareable", "models.csv")).to_string())
+        ceiling = truth.nlargest(BIRTHS // 20).sum() / truth.sum()
         print(f"\n{minutes:.1f} minutes, {peak * 1024 / 1e9:.1f} GB. The true risks capture {ceiling:.1%} at 5%.")
+
+
+def deficits(seed, size=200_000):
+    """Known-answer check 7, and the band against the share of the true risks that the flagged patients hold."""
+    with tempfile.TemporaryDirectory() as folder:
+        study, truth = write_births(folder, size, seed)
+        study.write_text(
+            study.read_text().replace("[targeting]", '[targeting]\nmodels = "elastic_net"\nbudgets = [0.05]')
+        )
+        found = gp.run_study(study, folder).targeting
+    risks = truth[found.risks.index]
+    expected = risks[found.risks["top"] <= 0.05].sum() / risks.sum()
+    low, high = found.capture.loc[0, ["low", "high"]]
+    verdicts = found.fairness.query("model != 'baseline'").set_index("group")["verdict"]
+    return {
+        "the planted deficit is found": verdicts.pop("little_schooling") == "captured less often",
+        "another group is flagged": verdicts.str.startswith("captured").any(),
+        "the band covers the true capture": low <= expected <= high,
+    }
+
+
+def report_deficits(cohorts=40):
+    print(f"\n### Targeting, in {cohorts} cohorts\n\n{pd.DataFrame(map(deficits, range(cohorts))).sum().to_string()}")

@@ -114,35 +114,19 @@ def add_predictions(
     splits: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Add to `sums[row, split, depth]` each tree's mean if cut there. `values` is rows x features; `splits` descend.
-
-    All rows take a step in turn, with no branch, so that the processor fetches many nodes at once.
-    """
-    count, last = len(sums), np.uint32(0)
-    for depth in depths[depths < len(nodes)]:
-        last = max(last, np.uint32(depth + 1))
-    path = np.zeros((count, last + 1), np.uint32)  # its last place has the node reached, however deep
-    deep, moving = np.zeros(count, np.uint32), np.zeros(count, np.uint32)
+    """Add to `sums[row, split, depth]` each tree's mean if cut there. `values` is rows x features; `splits` descend."""
+    path = np.zeros(len(nodes), np.uint32)
     for root in roots:
-        for row in range(count):
-            path[row, 0], deep[row] = root, 0
-        for s, split in enumerate(splits):
-            for row in range(count):
-                moving[row] = row
-            left = count
-            while left:
-                kept = np.uint32(0)
-                for row in moving[:left]:
-                    node = path[row, deep[row]]
-                    moves = np.uint32((nodes[node, LEFT] > 0) & (nodes[node, COUNT] >= split))
+        for row in range(len(sums)):
+            node, depth = np.uint32(root), 0
+            path[0] = node
+            for s in range(len(splits)):
+                while nodes[node, LEFT] and nodes[node, COUNT] >= splits[s]:
                     goes_right = values[row, np.uint32(nodes[node, FEATURE])] > nodes[node, THRESHOLD]
-                    place = min(np.uint32(deep[row] + moves), last)
-                    path[row, place], deep[row] = node + moves * (nodes[node, LEFT] + goes_right), place
-                    moving[kept], kept = row, np.uint32(kept + moves)
-                left = np.int64(kept)
-            for row in range(count):
+                    node, depth = np.uint32(node + nodes[node, LEFT] + goes_right), depth + 1
+                    path[np.uint64(depth)] = node
                 for d in range(len(depths)):
-                    sums[row, s, d] += means[path[row, np.uint64(min(np.int64(deep[row]), depths[d]))]]
+                    sums[row, s, d] += means[path[np.uint64(min(depth, depths[d]))]]
 
 
 @njit

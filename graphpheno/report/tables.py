@@ -55,8 +55,10 @@ def _write_targeting(run: Run, shareable: Path, private: Path) -> None:
             table = getattr(run.targeting, name)
             table = table.reset_index(drop=not table.index.name)
             table.insert(0, "outcome", run.targeting.outcome.name)
-            file.parent.mkdir(exist_ok=True)
-            file.write_text(to_csv(table), encoding="utf-8", newline="")
+            if file.parent == shareable:
+                file.write_text(to_csv(table), encoding="utf-8", newline="")
+            else:
+                write_private(private_folder(file.parent) / file.name, to_csv(table))
 
 
 def _write_findings(run: Run, private: Path) -> None:

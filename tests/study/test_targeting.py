@@ -25,7 +25,8 @@ def test_new_births_need_no_table_of_deaths(demo):
     folder = demo[0] / "simulated"
     pd.read_csv(folder / "births.csv", nrows=300).to_csv(folder / "new.csv", index=False)
     (folder / "new.toml").write_text(
-        'patients = { file = "new.csv", id = "birth_id" }\nlinks.facility = { file = "facilities.csv", key = "facility" }'
+        'patients = { file = "new.csv", id = "birth_id" }\n'
+        'links.facility = { file = "facilities.csv", key = "facility" }'
     )
     assert command("assign", demo[0], folder / "new.toml", "--out", folder / "assigned.csv").returncode == 0
     both = pd.read_csv(folder / "assigned.csv").merge(pd.read_csv(demo[0] / "private/risks.csv"), on="id")

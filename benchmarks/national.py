@@ -32,7 +32,7 @@ def report():
         (study, truth), start = write_births(folder), time.perf_counter()
         subprocess.run([sys.executable, "-m", "graphpheno", "run", study, "--out", folder], check=True)
         minutes, peak = (time.perf_counter() - start) / 60, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-        print(pd.read_csv(Path(folder, "shareable", "models.csv")).to_string())
+        print(pd.read_csv(Path(folder, "private", "models.csv")).to_string())
         ceiling = truth.nlargest(BIRTHS // 20).sum() / truth.sum()
         print(f"\n{minutes:.1f} minutes, {peak * 1024 / 1e9:.1f} GB. The true risks capture {ceiling:.1%} at 5%.")
 

@@ -34,7 +34,7 @@ def nutrition(seed, folder):
     run, both = studied("nutrition", seed, folder)
     shared = pd.crosstab(both["planted"], both["found"])
     overlap = 2 * shared / (shared.sum(axis=1).to_numpy()[:, None] + shared.sum().to_numpy())
-    match, flagged = overlap.idxmax(axis=1), run.by_finding("admission", "sites").query("single_site")
+    match, flagged = overlap.idxmax(axis=1), run.tables["admission_sites"].query("single_site")
     found = {
         "least F1 of the ten": overlap.max(axis=1)[list(map(str, range(1, 11)))].min(),
         "the error alone is flagged": flagged["phenotype"].tolist() == [match["error"]],

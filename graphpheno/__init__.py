@@ -34,7 +34,7 @@ lazy from graphpheno.graph.runs import drop_run, list_runs
 lazy from graphpheno.loading import Audit, Diagnoses, Drugs, Link, Nutrition, Patients, load
 lazy from graphpheno.parallel.dask import cluster
 lazy from graphpheno.phenotypes import Phenotyping, find_phenotypes, judge_view
-lazy from graphpheno.report import summary, write_results
+lazy from graphpheno.report import Report, summary, write_results
 lazy from graphpheno.study.running import assign_study, load_study, run_study
 lazy from graphpheno.views import Cohort, View, fuse, read_view, select
 
@@ -65,6 +65,7 @@ __all__ = [
     "Outcome",
     "Patients",
     "Phenotyping",
+    "Report",
     "Run",
     "SnnLouvain",
     "Targeting",

@@ -14,6 +14,7 @@ from graphpheno.analyses.leakage import at_risk, check_view, suspects, without_e
 from graphpheno.analyses.outcome import Outcome
 from graphpheno.analyses.rates import contrasts, risk_curves
 from graphpheno.analyses.scoring import SCORES, Scoring
+from graphpheno.charts import Drawn, Tables
 from graphpheno.errors import InputError
 from graphpheno.graph.columns import plain_name
 from graphpheno.outcomes.binning import bin_features
@@ -51,7 +52,7 @@ class PredictionSettings(Settings):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Drawn):
     outcome: Outcome
     settings: PredictionSettings
     seed: int
@@ -63,9 +64,21 @@ class Comparison:
     calibration: pd.DataFrame
     giveaways: pd.DataFrame
     target: Target
+    baseline: list[str]  # its columns
 
     def __repr__(self) -> str:
         return f"{self.outcome.name}\n{self.auc}"
+
+    @cached_property
+    def tables(self) -> Tables:
+        """Each that has no count of its own gets the events that it rests on."""
+        counted = {name: getattr(self, name) for name in ("rates", "contrasts", "calibration")}
+        others = {
+            name: getattr(self, name).assign(events=self.auc["events"].iloc[0])
+            for name in ("differences", "importance", "giveaways")
+        }
+        curves = {"curves": self.curves} if self.outcome.settings.within else {}
+        return {"auc": self.auc.reset_index(), **counted, **others, **curves}
 
     @property
     def first_risks(self) -> pd.DataFrame:
@@ -118,7 +131,9 @@ def compare(outcome: Outcome, phenotypings: Sequence[Phenotyping], *, seed: int 
         risks = pd.DataFrame(scoring.risks, outcome.cohort.ids[target.rows]).dropna().round(6)
         giveaways = suspects([*views, *filter(None, [baseline])] if is_scorable else [], target)
         tables = auc.round(4), risks, scoring.differences(), scoring.importance(), scoring.curves(), giveaways
-    return Comparison(outcome, settings, seed, fitted, *tables, target)
+    return Comparison(
+        outcome, settings, seed, fitted, *tables, target, baseline.definition["columns"] if baseline else []
+    )
 
 
 def checked_baseline(outcome: Outcome, views: Sequence[View], settings: PredictionSettings) -> View | None:

@@ -11,8 +11,8 @@ from graphpheno.outcomes.target import Target
 from graphpheno.phenotypes import Phenotyping
 from graphpheno.phenotypes.phenotyping import OUTSIDE
 
-GROUP = ["view", "method", "phenotype", "name", "n", "events"]
-CURVE = ["time", "followed", "risk", "low", "high"]
+GROUP = ["view", "method", "phenotype", "name", "n"]
+CURVE = ["time", "events", "followed", "risk", "low", "high", "effective_n"]
 STEPS = 12
 LEAST_TO_CONTRAST = 20  # patients
 
@@ -26,7 +26,7 @@ def risk_curves(outcome: Outcome, phenotypings: Sequence[Phenotyping], target: T
         labels, names = each.members["phenotype"].iloc[target.rows], each.phenotypes["name"]
         for label, own in labels.groupby(labels).indices.items():
             curve = cumulative_incidence(time[own], status[own], at, len(np.unique(target.persons[own])))
-            group = each.view.name, each.method, label, names[label], len(own), target.events[own].sum()
+            group = each.view.name, each.method, label, names[label], len(own)
             rows += [(*group, *point) for point in zip(at, *curve.values(), strict=True)]
     return pd.DataFrame(rows, columns=GROUP + CURVE).round(4)
 
@@ -34,7 +34,7 @@ def risk_curves(outcome: Outcome, phenotypings: Sequence[Phenotyping], target: T
 def contrasts(rates: pd.DataFrame) -> pd.DataFrame:
     """The two are picked by their risks, so their ratio overstates what another cohort would show."""
     large = rates[(rates["n"] >= LEAST_TO_CONTRAST) & ~rates["phenotype"].isin(OUTSIDE)].dropna(subset="risk")
-    large = large[large.duplicated(["view", "method"], keep=False)].drop(columns=["low", "high"])
+    large = large[large.duplicated(["view", "method"], keep=False)].drop(columns=["low", "high", "effective_n"])
     ranked = large.sort_values("risk", kind="stable").groupby(["view", "method"])
     pairs = ranked.first().add_prefix("lowest_").join(ranked.last().add_prefix("highest_"))
     ratio = pairs["highest_risk"] / pairs["lowest_risk"].where(pairs["lowest_risk"] > 0)

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
 
-import numpy as np
 import pandas as pd
 
 from graphpheno.analyses.compare import AUC_COLUMNS, Comparison
@@ -11,17 +12,17 @@ from graphpheno.analyses.findings import Finding
 from graphpheno.analyses.outcome import Outcome
 from graphpheno.analyses.scoring import LEAST_TO_RANK
 from graphpheno.analyses.targeting import Targeting
+from graphpheno.charts import Drawn, Tables
 from graphpheno.clustering.checks.structure import Verdict
-from graphpheno.clustering.tabular.kmeans import SWEEP
 from graphpheno.errors import InputError
 from graphpheno.loading import Audit
 from graphpheno.phenotypes import Phenotyping
-from graphpheno.phenotypes.profiling import COLUMNS, describe, overview
+from graphpheno.phenotypes.profiling import COLUMNS, overview
 from graphpheno.views import Cohort, View
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Run:
+class Run(Drawn):
     """Phenotypings and comparisons of one cohort, under the name by which the graph will know them."""
 
     name: str
@@ -65,67 +66,44 @@ class Run:
         judged = [each.outcome for each in self.comparisons] + ([self.targeting.outcome] if self.targeting else [])
         return list({each.name: each for each in judged}.values())
 
+    @cached_property
+    def tables(self) -> Tables:
+        """Those of every result, under its view and method or its outcome. Any that would be empty are left out."""
+        results: list[tuple[Drawn, dict[str, str]]] = [(each, _fit(each)) for each in self.phenotypings]
+        results += [(each, {"outcome": each.outcome.name}) for each in self.comparisons]
+        results += [(each, {"outcome": each.outcome.name}) for each in [self.targeting] if each]
+        results += [(each, _fit(each.phenotyping)) for each in self.findings]
+        parts: dict[str, list[pd.DataFrame]] = {}
+        for result, keys in results:
+            for name, table in result.tables.items():
+                parts.setdefault(name, []).extend([table.assign(**keys)[[*keys, *table]]] if len(table) else [])
+        verdicts = [(view, *each) for view, each in self.verdicts.items()]
+        tables = {
+            "audit": self.audit.counts,
+            "linkage": self.audit.linkage,
+            "flow": self.cohort.flow.reset_index(),
+            "cohort": self._cohort_table(),
+            "verdicts": pd.DataFrame(verdicts, columns=["view", "verdict", "reason"]),
+            "flows": self._flows(),
+            **{name: pd.concat(own, ignore_index=True) for name, own in parts.items() if own},
+        }
+        return {name: table for name, table in tables.items() if len(table)}
+
     @property
     def memberships(self) -> pd.DataFrame:
         """By id: view, method, phenotype, confidence."""
-        tables = [each.members for each in self.phenotypings]
-        return self._by_method(tables, ["id", "view", "method", "phenotype", "confidence"]).set_index("id")
+        tables = [each.members.assign(**_fit(each)) for each in self.phenotypings]
+        return stacked(tables, ["id", "view", "method", "phenotype", "confidence"]).set_index("id")
 
     @property
     def phenotypes(self) -> pd.DataFrame:
-        tables = [each.phenotypes.assign(note=each.failure or None) for each in self.phenotypings]
-        return self._by_method(tables, ["view", "method", "phenotype", "name", "size", "stability", "note"])
-
-    @property
-    def profiles(self) -> pd.DataFrame:
-        return self._by_method([each.profile for each in self.phenotypings], ["view", "method", "phenotype", *COLUMNS])
-
-    @property
-    def methods(self) -> pd.DataFrame:
-        """A row for each view and method."""
-        rows = [{"view": each.view.name, "method": each.method, **each.facts} for each in self.phenotypings]
-        return pd.DataFrame(rows, columns=None if rows else ["view", "method"]).round(4)
-
-    @property
-    def choices(self) -> pd.DataFrame:
-        """The curves by which methods chose their numbers of clusters."""
-        return self._by_method([each.curve.to_frame() for each in self.phenotypings], ["view", "method", "at", "value"])
-
-    @property
-    def sweep(self) -> pd.DataFrame:
-        """Every start of k-means, beside the mean and quartiles of its k's silhouettes."""
-        table = self._by_method([each.sweep for each in self.phenotypings], ["view", "method", *SWEEP])
-        own = table["silhouette"].astype(float).groupby([table["view"], table["method"], table["k"]])
-        quartiles = {
-            f"{name}_quartile": own.transform("quantile", at) for name, at in (("lower", 0.25), ("upper", 0.75))
-        }
-        return table.assign(mean_silhouette=own.transform("mean"), **quartiles).round(6)
-
-    @property
-    def cohort_table(self) -> pd.DataFrame:
-        """Each view's numbers and commonest codes, over the patients who have the view."""
-        everyone = np.zeros(len(self.cohort.ids), dtype=int)
-        tables = [
-            overview(describe(view, everyone)).assign(view=view.name)
-            for view in self.views
-            if not view.fused and not view.onsets
-        ]
-        return stacked(tables, ["view", *COLUMNS[:-2]])
+        tables = [each.tables["phenotypes"].assign(**_fit(each)) for each in self.phenotypings]
+        return stacked(tables, ["view", "method", "phenotype", "name", "size", "stability", "note"])
 
     @property
     def auc(self) -> pd.DataFrame:
-        return self.by_outcome("auc").reindex(
-            columns=None if self.comparisons else ["outcome", "features", *AUC_COLUMNS]
-        )
-
-    @property
-    def auc_by_method(self) -> pd.DataFrame:
-        """Outcomes x features, and the median over the outcomes with enough events to rank."""
-        auc = self.auc
-        table = auc.pivot(index="outcome", columns="features", values="auc").astype(float)
-        table = table.reindex(index=auc["outcome"].unique(), columns=auc["features"].unique())
-        ranked = table[table.index.isin(auc.loc[auc["events"] >= LEAST_TO_RANK, "outcome"])]
-        return pd.concat([table, ranked.median().to_frame("median").T]).rename_axis("outcome").round(4)
+        tables = [each.auc.assign(outcome=each.outcome.name) for each in self.comparisons]
+        return stacked(tables, ["outcome", "features", *AUC_COLUMNS])
 
     @property
     def risks(self) -> pd.DataFrame:
@@ -137,31 +115,35 @@ class Run:
             tables.append(targeting.risks.assign(outcome=targeting.outcome.name, model=targeting.chosen))
         return stacked(tables, ["id", "outcome", "probability", "model"]).set_index("id")
 
-    def by_outcome(self, table: str) -> pd.DataFrame:
-        """One of the comparisons' tables, such as "differences" or "rates", for all outcomes."""
-        tables = {each.outcome.name: getattr(each, table) for each in self.comparisons}
-        if not tables:
-            return pd.DataFrame(columns=["outcome"])
-        stacked = pd.concat(tables, names=["outcome"])
-        return stacked.reset_index([name for name in stacked.index.names if name]).reset_index(drop=True)
+    def _cohort_table(self) -> pd.DataFrame:
+        """Each view's numbers and commonest codes, over the patients who have the view."""
+        views = {view.name: view for view in [*self.views, *(self.targeting.views if self.targeting else ())]}
+        tables = [
+            overview(view).assign(view=name) for name, view in views.items() if not view.fused and not view.onsets
+        ]
+        return stacked(tables, ["view", *COLUMNS[:-3]])
 
-    def by_finding(self, analysis: str, table: str) -> pd.DataFrame | None:
-        """One table of an analysis, such as "timelines" of "feeding", for all views and methods that have it."""
-        own = {
-            (each.phenotyping.view.name, each.phenotyping.method): each
-            for each in self.findings
-            if each.name == analysis
-        }
-        tables = {fit: getattr(each, table) for fit, each in own.items()}
-        return (
-            pd.concat(tables, names=["view", "method"]).reset_index(["view", "method"]).reset_index(drop=True)
-            if own
-            else None
-        )
+    def _flows(self) -> pd.DataFrame:
+        """How the first method's phenotypes in each view fall into those of each later view."""
+        own = [each for each in self.phenotypings if each.method == self.phenotypings[0].method]
+        tables = []
+        for one, other in combinations([each for each in own if len(each.found) and not each.view.onsets], 2):
+            both = one.members[["phenotype"]].assign(other_phenotype=other.members["phenotype"])
+            table = both.groupby(["phenotype", "other_phenotype"]).size().reset_index(name="n")
+            table = table.astype({"phenotype": "str", "other_phenotype": "str"})
+            table["size"] = table["phenotype"].map(one.phenotypes["size"])
+            tables.append(
+                table.assign(**_fit(one), other_view=other.view.name, share=(table["n"] / table["size"]).round(6))
+            )
+        return stacked(tables, ["method", "view", "phenotype", "other_view", "other_phenotype", "n", "size", "share"])
 
-    def _by_method(self, tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
-        pairs = zip(tables, self.phenotypings, strict=True)
-        return stacked([table.assign(view=each.view.name, method=each.method) for table, each in pairs], columns)
+
+def auc_by_method(auc: pd.DataFrame) -> pd.DataFrame:
+    """Outcomes x features, and the median over the outcomes with enough events to rank."""
+    table = auc.pivot(index="outcome", columns="features", values="auc").astype(float)
+    table = table.reindex(index=auc["outcome"].unique(), columns=auc["features"].unique())
+    ranked = table[table.index.isin(auc.loc[auc["events"] >= LEAST_TO_RANK, "outcome"])]
+    return pd.concat([table, ranked.median().to_frame("median").T]).rename_axis("outcome").round(4)
 
 
 def all_views(phenotypings: Sequence[Phenotyping]) -> list[View]:
@@ -173,3 +155,7 @@ def stacked(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
     if not tables:
         return pd.DataFrame(columns=columns)
     return pd.concat([table.reset_index()[columns] for table in tables], ignore_index=True)
+
+
+def _fit(phenotyping: Phenotyping) -> dict[str, str]:
+    return {"view": phenotyping.view.name, "method": phenotyping.method}

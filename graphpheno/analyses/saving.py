@@ -60,7 +60,7 @@ def save_run(graph: Graph, run: Run) -> None:
             stored=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             parameters=json.dumps(_parameters(run)),
             seed=run.seed,
-            versions=json.dumps({package: version(package) for package in PACKAGES}),
+            versions=json.dumps(versions()),
             fingerprint=run.cohort.fingerprint,
         )
         for view, (neighbours, content) in views.items():
@@ -78,6 +78,10 @@ def save_run(graph: Graph, run: Run) -> None:
         if run.targeting:
             _save_targeting(writer, run.name, run.targeting)
         models.write(writer, run.name)
+
+
+def versions() -> dict[str, str]:
+    return {package: version(package) for package in PACKAGES}
 
 
 def _parameters(run: Run) -> dict[str, object]:

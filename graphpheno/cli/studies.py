@@ -49,7 +49,8 @@ def run(
     ):
         results = graphpheno.run_study(study, out, graph=chosen, seed=seed, replace=replace)
     print(graphpheno.summary(results))
-    print(f"\nTables:  {out / 'shareable'}, and for each patient {out / 'private'}")
+    print(f"\nReport:  {out / 'shareable' / 'report.html'}")
+    print(f"Tables:  beside it, with small counts hidden; exact, and for each patient, in {out / 'private'}")
     print(f"Graph:   {results.cohort.graph.location}")
 
 

@@ -9,7 +9,7 @@ CENSORED, EVENT, COMPETING = range(3)
 
 
 def cumulative_incidence(time: np.ndarray, status: np.ndarray, at: np.ndarray, persons: int) -> dict[str, np.ndarray]:
-    """At each time: how many are still followed, the risk by then, and its 95% interval.
+    """At each time: the events so far, how many are still followed, the risk by then, and its 95% interval.
 
     The interval is Wilson's, for the number of patients that would give the same standard error. Several stays of
     one person count as one patient. There is no risk beyond the last follow-up, unless nobody was left at risk.
@@ -29,6 +29,11 @@ def cumulative_incidence(time: np.ndarray, status: np.ndarray, at: np.ndarray, p
     size = np.divide(risk * (1 - risk), error**2, out=known.clip(1).astype(float), where=is_estimated)
     size = np.minimum(size, len(time)) * persons / len(time)
     risk = np.where((followed == 0) & (status[time == time.max()] == CENSORED).any(), np.nan, risk)
+    events, (low, high) = ((time <= at[:, None]) & (status == EVENT)).sum(axis=1), wilson(risk, size)
+    return {"events": events, "followed": followed, "risk": risk, "low": low, "high": high, "effective_n": size}
+
+
+def wilson(risk: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     centre, reach = risk + Z**2 / (2 * size), Z * np.sqrt(risk * (1 - risk) / size + Z**2 / (4 * size**2))
     low, high = (((centre + side * reach) / (1 + Z**2 / size)).clip(0, 1) for side in (-1, 1))
-    return {"followed": followed, "risk": risk, "low": low, "high": high}
+    return low, high

@@ -2,21 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from graphpheno.charts import Drawn, Figure, Tables, draw
 from graphpheno.clustering import UNASSIGNED, Method
 from graphpheno.clustering.tabular.kmeans import SWEEP
 from graphpheno.errors import InputError
-from graphpheno.phenotypes.profiling import COLUMNS, centroids, describe, distinctive, name_ages, name_groups
+from graphpheno.phenotypes.layout import PLACES, laid_out
+from graphpheno.phenotypes.profiling import COLUMNS, centroids, describe, distinctive, mapped, name_ages, name_groups
 from graphpheno.views import View
 
+QUARTILES = {"lower": 0.25, "upper": 0.75}
 OUTSIDE = ("unassigned", "not recorded")  # in no cluster; and with nothing in the view
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Phenotyping:
+class Phenotyping(Drawn):
     view: View
     method: str
     estimator: Method
@@ -49,6 +53,21 @@ class Phenotyping:
     def __repr__(self) -> str:
         return f"{self.method} on {self.view.name}\n{self.failure or self.phenotypes}"
 
+    @cached_property
+    def tables(self) -> Tables:
+        silhouettes = self.sweep["silhouette"].astype(float).groupby(self.sweep["k"])
+        quartiles = {f"{name}_quartile": silhouettes.transform("quantile", at) for name, at in QUARTILES.items()}
+        tables = {
+            "phenotypes": self.phenotypes.reset_index().assign(note=self.failure or None),
+            "methods": pd.DataFrame([self.facts]).round(4),
+            "choices": self.curve.reset_index(),
+            "sweep": self.sweep.assign(mean_silhouette=silhouettes.transform("mean"), **quartiles).round(6),
+        }
+        if self.view.onsets:  # whose centroids say it all
+            return tables
+        features = mapped(self.described)[["phenotype", *COLUMNS, "shift"]]
+        return tables | {"profiles": self.profile.reset_index(), "map": features}
+
     @property
     def labels(self) -> np.ndarray:
         """For each row of the view: its phenotype from 0, or -1."""
@@ -74,6 +93,7 @@ class Phenotyping:
         found, recorded = self.found, max(len(self.view.ids), 1)
         measured = found.dropna(subset="stability")
         return {
+            "n": len(self.view.ids),
             "phenotypes": len(found),
             "largest": found["size"].max() / recorded,
             "unassigned": (len(self.view.ids) - found["size"].sum()) / recorded,
@@ -101,6 +121,19 @@ class Phenotyping:
             for part in self.view.parts
         ]
         return pd.concat(tables, axis=1).set_axis(self.found.index)
+
+    @property
+    def charts(self) -> dict[str, Figure]:
+        return draw({**self.tables, "network": self.network()})
+
+    def network(self) -> pd.DataFrame:
+        """A sample of the view's similarity network, to draw. It is empty if there is none."""
+        if self.failure or self.view.fused or self.view.onsets:
+            return pd.DataFrame(columns=PLACES)
+        labels = self.estimator.profile_labels_
+        return laid_out(
+            self.view.profiles, np.where(labels < 0, OUTSIDE[0], (labels + 1).astype(str)), self.estimator.random_state
+        )
 
     def renamed(self, names: Mapping[str, str]) -> Phenotyping:
         """With your own names for some phenotypes: `{"1": "Renal"}`."""

@@ -6,9 +6,11 @@ from scipy import sparse
 
 from graphpheno.similarity import dense, indicator
 from graphpheno.views import View
+from graphpheno.views.scaling import as_numbers
 
 COLUMNS = ["feature", "title", "statistic", "n", "value", "lower_quartile", "upper_quartile", "overall", "lift"]
-TOP_CODES = 10
+COLUMNS += ["n_overall"]
+TOP_CODES, MAPPED_CODES = 10, 3
 LONGEST = 60  # characters for one feature in a name
 NOTABLE = {"codes": 0.05, "numbers": 0.3}  # a shift from the view's mean: in prevalence, or standard deviations
 
@@ -16,7 +18,7 @@ NOTABLE = {"codes": 0.05, "numbers": 0.3}  # a shift from the view's mean: in pr
 def describe(view: View, groups: np.ndarray) -> pd.DataFrame:
     """A row for each group and feature. `groups` numbers the cohort's patients from 0; -1 is in none.
 
-    Beyond COLUMNS it has the group, the feature's key and part, `strength` (above 1 is notable) and `words`.
+    Beyond COLUMNS it has the group, the feature's key and part, `shift`, `strength` (above 1 is notable) and `words`.
     """
     tables = [_describe_part(part, groups[part.is_recorded], groups.max() + 1) for part in view.parts]
     return pd.concat(tables, ignore_index=True).query("n > 0").round(6)
@@ -29,9 +31,27 @@ def distinctive(described: pd.DataFrame) -> pd.DataFrame:
     return ranked[is_top | ~ranked["is_code"]]
 
 
-def overview(described: pd.DataFrame) -> pd.DataFrame:
-    """Of one group in one view: every number, or the commonest codes."""
-    return described.nlargest(2 * TOP_CODES, "value") if described["is_code"].any() else described
+def mapped(described: pd.DataFrame) -> pd.DataFrame:
+    """For all groups: every number, and the codes that most set any one apart."""
+    top = distinctive(described).query("is_code").groupby(["group", "part"]).head(MAPPED_CODES)
+    return described[~described["is_code"] | described["key"].isin(top["key"])]
+
+
+def overview(view: View) -> pd.DataFrame:
+    """Of everyone who has the view: the commonest codes, or every number. It builds no matrix of a nation's numbers."""
+    if "codes" in view.definition:
+        return describe(view, np.zeros(len(view.is_recorded), dtype=int)).nlargest(2 * TOP_CODES, "value")
+    rows = []
+    for name, scale in zip(view.features["name"], view.scales, strict=True):
+        numbers = as_numbers(view.source[scale.column], scale.equals)
+        numbers = numbers[~np.isnan(numbers)]
+        cells = (
+            ("median", *np.quantile(numbers, [0.5, 0.25, 0.75])) if scale.equals is None else ("share", numbers.mean())
+        )
+        rows.append(
+            dict(zip(["statistic", *COLUMNS[4:]], cells, strict=False), feature=name, title=name, n=len(numbers))
+        )
+    return pd.DataFrame(rows, columns=COLUMNS).round(6)
 
 
 def name_groups(described: pd.DataFrame, count: int) -> list[str]:
@@ -74,9 +94,11 @@ def _describe_part(view: View, groups: np.ndarray, count: int) -> pd.DataFrame:
     )
     table = table.assign(group=np.repeat(np.arange(count), width), part=view.name, is_code=is_code)
     table["words"] = np.where(shift > 0, table["high"], table["low"])
+    table["shift"] = shift
     if is_code:
         table = table.assign(title=table["high"], statistic="share", n=np.repeat(sizes, width), value=means.ravel())
         table = table.assign(
+            n_overall=len(groups),
             overall=np.tile(overall, count),
             strength=shift / NOTABLE["codes"],
             lower_quartile=np.nan,
@@ -87,8 +109,16 @@ def _describe_part(view: View, groups: np.ndarray, count: int) -> pd.DataFrame:
             title=table["feature"], strength=abs(shift) / NOTABLE["numbers"], **_in_own_units(view, groups, count)
         )
     return table.assign(
-        n=table["n"].astype(int), lift=(table["value"] / table["overall"]).where(table["statistic"] == "share")
+        n=table["n"].astype(int),
+        lift=(table["value"] / table["overall"]).where(table["statistic"] == "share"),
+        shift=shift_of(table),
     )
+
+
+def shift_of(table: pd.DataFrame) -> pd.Series:
+    """From the view's mean, in standard deviations. A number's is there already, from its scaled values."""
+    spread = np.sqrt(table["overall"].where(table["statistic"] == "share").pipe(lambda share: share * (1 - share)))
+    return ((table["value"] - table["overall"]) / spread.mask(spread == 0, 1)).where(spread.notna(), table["shift"])
 
 
 def _in_own_units(view: View, groups: np.ndarray, count: int) -> dict[str, np.ndarray]:
@@ -106,6 +136,7 @@ def _in_own_units(view: View, groups: np.ndarray, count: int) -> dict[str, np.nd
         "value": cells(grouped.median(), grouped.mean()),
         "lower_quartile": cells(grouped.quantile(0.25), nothing),
         "upper_quartile": cells(grouped.quantile(0.75), nothing),
+        "n_overall": np.tile(values.count().to_numpy(int), count),
         "overall": np.tile(np.where(is_number, values.median(), values.mean()).astype(float), count),
     }
 

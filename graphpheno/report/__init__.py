@@ -1,6 +1,7 @@
-"""Results as files and as text."""
+"""Results as a page, as files and as text."""
 
+from graphpheno.report.files import write_results
+from graphpheno.report.report import Report
 from graphpheno.report.summary import summary
-from graphpheno.report.tables import write_results
 
-__all__ = ["summary", "write_results"]
+__all__ = ["Report", "summary", "write_results"]

@@ -6,6 +6,7 @@ import pandas as pd
 
 from graphpheno.analyses import Comparison, Run, Targeting
 from graphpheno.analyses.features import COMPARATORS
+from graphpheno.analyses.run import auc_by_method
 from graphpheno.analyses.scoring import LEAST_TO_RANK
 from graphpheno.clustering.checks.stability import STABLE
 from graphpheno.phenotypes import Phenotyping
@@ -29,7 +30,9 @@ def summary(run: Run) -> str:
             _comparison(each, is_wide) for each in run.comparisons
         ),
         f"AUC by method; the median is of outcomes with {LEAST_TO_RANK} events or more": is_wide
-        and run.auc_by_method.rename_axis(index=None, columns=None).to_string(float_format="{:.3f}".format, na_rep="-"),
+        and auc_by_method(run.auc)
+        .rename_axis(index=None, columns=None)
+        .to_string(float_format="{:.3f}".format, na_rep="-"),
     }
     return "\n\n".join(
         [run.title or run.name, *(f"{head}\n{indent(body, '  ')}" for head, body in sections.items() if body)]
@@ -93,7 +96,7 @@ def _targeting(targeting: Targeting) -> str:
             lines.append(f"  Group {row.group}: {row.verdict}{shares}")
     lines += [f"{model} was not fitted. {why}" for model, why in models["note"].iloc[:-1].dropna().items()]
     suspects = targeting.features[["view", "feature", "giveaway"]].dropna()
-    return "\n".join(lines + _suspects(suspects, "targeting/features"))
+    return "\n".join(lines + _suspects(suspects, "targeting_features"))
 
 
 def _suspects(suspects: pd.DataFrame, file: str) -> list[str]:

@@ -15,6 +15,7 @@ from graphpheno.errors import InputError
 from graphpheno.loading import Diagnoses, Drugs, Link, Nutrition, Patients
 from graphpheno.phenotypes import make_method
 from graphpheno.phenotypes.finding import RESAMPLES
+from graphpheno.report.disclosure import ReportSettings
 from graphpheno.settings import Seed, Settings, Specs
 from graphpheno.views import CohortSettings, Derived, ViewSettings
 
@@ -74,6 +75,7 @@ class Study(Settings):
     associations: AssociationSettings | None = None
     sensitivity: dict[str, list[dict[str, Any]]] = {}  # by view, changes to its keys
     targeting: StudyTargeting | None = None
+    report: ReportSettings = ReportSettings()
 
     @property
     def finds_phenotypes(self) -> bool:

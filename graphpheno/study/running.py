@@ -47,7 +47,7 @@ def run_study(
         audit = staged.audit
         del staged  # from here on the graph has the tables
         run = _analysed(study, methods, graph, seed, audit)
-        write_results(run, out)
+        write_results(run, out, **study.report.given())
         save_run(graph, run)
     write_private(private / POINTER, json.dumps({"run": run.name, "graph": location}))
     return run

@@ -249,7 +249,7 @@ def _(known):
 @answers("pattern_associations")
 def _(known):
     ages = known.patients["age"].groupby(members(known, "labs")["phenotype"]).mean()
-    found = known.run.by_finding("associations", "estimates").sort_values(["model", "p_corrected", "phenotype"])
+    found = known.run.tables["associations_estimates"].sort_values(["model", "p_corrected", "phenotype"])
     return found[["phenotype", "reference", "model", "low"]].assign(
         estimate=(ages[found["phenotype"]] - ages["1"]).round(6).to_numpy()
     )

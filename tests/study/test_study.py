@@ -80,7 +80,7 @@ def test_degenerate_views_and_outcomes_are_stated_and_the_rest_is_kept(graph, st
     )
     edit(study, "[prediction]", 'never.column = "never"\nrare.column = "fall"\n[prediction]')
     run = gp.run_study(study, tmp_path, graph=graph)
-    methods, auc = run.methods.set_index(["view", "method"]), run.auc.set_index(["outcome", "features"])
+    methods, auc = run.tables["methods"].set_index(["view", "method"]), run.auc.set_index(["outcome", "features"])
     assert methods.loc["empty", "note"].str.contains("nothing to cluster").all()
     assert methods.loc[("constant", "louvain"), "phenotypes"] == 1
     assert "more than the 1 different" in methods.loc[("constant", "kmeans"), "note"]

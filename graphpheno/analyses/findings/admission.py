@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
 from scipy.stats import binom
 
-from graphpheno.analyses.findings.columns import features_of
+from graphpheno.analyses.findings.columns import features_of, is_flag
 from graphpheno.analyses.findings.finding import Finding, long, numbered
 from graphpheno.clustering.checks.agreement import covering
 from graphpheno.errors import InputError
@@ -47,7 +47,9 @@ def group_by_admission(
     view, labels = phenotyping.view, phenotyping.labels
     if view.onsets or not len(covered := covering(labels, COVERED)):
         raise InputError(f"{phenotyping.method} on {view.name} has no phenotypes of patients to group.")
-    means = features_of(view.cohort, admission).loc[view.ids].groupby(labels).mean().loc[covered]
+    features = features_of(view.cohort, admission).loc[view.ids]
+    means, counts = (features.groupby(labels).agg(how).loc[covered] for how in ("mean", "count"))
+    kinds = {name: "share" if is_flag(values) else "mean" for name, values in features.items()}
     means = means.set_axis(pd.Index(numbered(covered), name="phenotype")).rename_axis(columns="variable")
     scores = ((means - means.mean()) / means.std(ddof=0).where(lambda spread: spread > 1e-12)).fillna(0)
     is_plain = len(scores) < 2 or not scores.to_numpy().any()
@@ -55,14 +57,20 @@ def group_by_admission(
     found = (
         np.zeros(len(scores)) if is_plain else fcluster(tree, groups or -(-len(scores) // PATTERNS_A_GROUP), "maxclust")
     )
-    table = pd.DataFrame({"group": pd.factorize(found)[0] + 1}, scores.index)
+    table = pd.DataFrame(
+        {"patients": np.bincount(labels[labels >= 0])[covered], "group": pd.factorize(found)[0] + 1}, scores.index
+    )
     table["place"] = 1 + (np.arange(len(scores)) if is_plain else leaves_list(tree).argsort())
     axes, loadings = _principal_axes(scores)
     ends = np.array([*scores.index, *(f"merge {number + 1}" for number in range(len(tree)))])[tree[:, :2].astype(int)]
     return Admission(
         phenotyping,
         table.join(axes).reset_index().round(6),
-        long(means, "mean").assign(z=long(scores, "z")["z"]).round(6),
+        long(means, "mean")
+        .assign(
+            z=long(scores, "z")["z"], n=counts.to_numpy().ravel(), statistic=lambda rows: rows["variable"].map(kinds)
+        )
+        .round(6),
         pd.DataFrame(ends, columns=["one", "other"]).assign(height=tree[:, 2].round(6)),
         loadings.round(6),
         _sites(phenotyping, view.cohort.column(site)[view.ids] if site else pd.Series(None, view.ids)),

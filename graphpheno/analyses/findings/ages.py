@@ -48,13 +48,16 @@ def describe_ages(phenotyping: Phenotyping) -> Ages:
         raise InputError(f"{phenotyping.view.name!r} is not a view of ages.")
     counts = pd.DataFrame(onsets.counts, onsets.diagnoses.index.rename("code"), pd.Index(onsets.starts, name="age"))
     table = long(counts, "records").astype({"records": int}).query("records > 0").reset_index(drop=True)
-    table["p_age_given_code"] = table["records"] / table.groupby("code")["records"].transform("sum")
-    table["p_code_given_age"] = table["records"] / table.groupby("age")["records"].transform("sum")
+    table = table.assign(**{f"of_{name}": table.groupby(name)["records"].transform("sum") for name in ("code", "age")})
+    table["p_age_given_code"] = table["records"] / table["of_code"]
+    table["p_code_given_age"] = table["records"] / table["of_age"]
     return Ages(
         phenotyping,
         _question(onsets.settings),
         _assumptions(onsets),
-        long(phenotyping.centroids.set_axis(counts.columns, axis=1), "share").round(6),
+        long(phenotyping.centroids.set_axis(counts.columns, axis=1), "share")
+        .join(phenotyping.found["size"].rename("diagnoses"), on="phenotype")
+        .round(6),
         _commonest(phenotyping, onsets),
         table.round(6),
         _primary(onsets),

@@ -22,7 +22,20 @@ from graphpheno.settings import Settings
 
 LEAST_PATIENTS, LEAST_EVENTS, LEAST_SITES, LEVEL, SHOWN = 20, 5, 10, 0.05, 5
 PAIR = ["outcome", "phenotype", "reference"]
-ESTIMATES = [*PAIR, "model", "measure", "n", "n_reference", "incomplete", "estimate", "low", "high", "p", "p_corrected"]
+ESTIMATES = [
+    *PAIR,
+    "model",
+    "measure",
+    "n",
+    "n_reference",
+    "incomplete",
+    "fewest",
+    "estimate",
+    "low",
+    "high",
+    "p",
+    "p_corrected",
+]
 ESTIMATES += ["e_value", "e_value_limit", "errors_by", "factor_check", "note"]
 Pair = tuple[int | str, int | str]
 
@@ -79,7 +92,7 @@ def associate(
     for outcome in [outcomes] if isinstance(outcomes, Outcome | str) else outcomes:
         known = followed(view, outcome, adjust_for, at_risk)
         for one, reference in _listed(phenotyping, pairs):
-            pair = dict(zip(PAIR, (getattr(outcome, "name", outcome), one, reference), strict=True))
+            pair: dict[str, Any] = dict(zip(PAIR, (getattr(outcome, "name", outcome), one, reference), strict=True))
             ids = known.index[members[known.index].isin((one, reference))]
             whole = ids[covariates.loc[ids].notna().all(axis=1)]
             sample, errors_by = _sample(
@@ -91,6 +104,7 @@ def associate(
                 "n_reference": (~sample.is_exposed).sum(),
                 "incomplete": len(ids) - len(whole),
             }
+            pair["fewest"] = _fewest(sample)
             estimates += [pair | sizes | {"errors_by": errors_by} | row for row in rows]
             coefficients += [pair | row for row in terms]
             balance += [pair | row for row in differences]
@@ -100,8 +114,8 @@ def associate(
     return Associations(
         phenotyping,
         table.round(dict.fromkeys(set(ESTIMATES) - {"p", "p_corrected"}, 6)),
-        pd.DataFrame(coefficients, columns=[*PAIR, "term", "estimate", "low", "high", "p"]),
-        pd.DataFrame(balance, columns=[*PAIR, "covariate", "before", "after"]).round(6),
+        pd.DataFrame(coefficients, columns=[*PAIR, "fewest", "term", "estimate", "low", "high", "p"]),
+        pd.DataFrame(balance, columns=[*PAIR, "fewest", "covariate", "before", "after"]).round(6),
     )
 
 
@@ -156,13 +170,19 @@ def _estimated(sample: Sample, seed: int) -> tuple[list[dict[str, Any]], list[di
     return rows, adjusted.reset_index().to_dict("records"), pd.DataFrame(balance).to_dict("records")
 
 
+def _fewest(sample: Sample) -> int:
+    """The patients in the smaller pattern; or, of a yes-or-no outcome, in the smallest of the four cells."""
+    kinds = (sample.outcome, ~sample.outcome) if sample.is_binary else (True,)
+    return min(int((side & kind).sum()) for side in (sample.is_exposed, ~sample.is_exposed) for kind in kinds)
+
+
 def _too_few(sample: Sample) -> str:
     groups = sample.outcome[sample.is_exposed], sample.outcome[~sample.is_exposed]
     if min(map(len, groups)) < LEAST_PATIENTS:
         return f"a pattern has under {LEAST_PATIENTS} patients at risk"
     if not sample.is_binary:
         return "" if np.ptp(sample.outcome) else "the outcome does not vary"
-    if min(min(each.sum(), (~each).sum()) for each in groups) < LEAST_EVENTS:
+    if _fewest(sample) < LEAST_EVENTS:
         return f"a pattern has under {LEAST_EVENTS} patients with the event, or without it"
     is_thin = min(sample.outcome.sum(), (~sample.outcome).sum()) < 2 * (1 + sample.covariates.shape[1])
     return "there are under two events for each term" if is_thin else ""

@@ -41,7 +41,7 @@ class FeedingSettings(Settings):
 class Feeding(Finding):
     name = "feeding"
     receipt: pd.DataFrame  # by group: the share who ever got each nutrient, and who have each flag
-    patterns: pd.DataFrame
+    patterns: pd.DataFrame  # `n` is those who got a nutrient, or have a value; `covered`, the patients so far
     histograms: pd.DataFrame  # a bin reaches from above the one before it `up_to` its own value
     timelines: pd.DataFrame  # over twenty equal steps of each patient's days
     by_week: pd.DataFrame  # of those in care in that week, the share of days on which each nutrient was given
@@ -89,14 +89,16 @@ def _patterns(phenotyping: Phenotyping, fed: pd.DataFrame, features: pd.DataFram
         covered += len(own) * (phenotype != EVERYONE)
         theirs = features.loc[own.index]
         cells: Sequence[tuple] = [
-            ("patients", "count", len(own)),
-            ("patients", "share", len(own) / len(fed)),
-            ("patients", "cumulative share", covered / len(fed) or 1),
-            *((name, "mean", value) for name, value in own.mean().items()),
-            *((name, kind, theirs[name].agg("mean" if kind == "share" else kind)) for name, kind in kinds.items()),
+            *((name, "mean", (values > 0).sum(), values.mean()) for name, values in own.items()),
+            *(
+                (name, kind, theirs[name].count(), theirs[name].agg("mean" if kind == "share" else kind))
+                for name, kind in kinds.items()
+            ),
         ]
-        rows += [(phenotype, *cell) for cell in cells]
-    return pd.DataFrame(rows, columns=["phenotype", "variable", "statistic", "value"]).round(6)
+        rows += [(phenotype, len(own), covered or len(fed), *cell) for cell in cells]
+    return pd.DataFrame(
+        rows, columns=["phenotype", "patients", "covered", "variable", "statistic", "n", "value"]
+    ).round(6)
 
 
 def _histograms(fed: pd.DataFrame, labels: np.ndarray, tops: np.ndarray) -> pd.DataFrame:
@@ -122,9 +124,11 @@ def _timelines(daily: Daily, labels: np.ndarray, is_share: bool) -> pd.DataFrame
         so_far = np.append(0, np.cumsum(values[:, position].toarray()))
         steps = np.diff(np.interp(edges, np.arange(len(so_far)), so_far)) * STEPS / length[:, None]
         tables.append(
-            _by_phenotype(members @ steps, members.sum(axis=1), pd.RangeIndex(1, STEPS + 1, name="step"), name, "value")
+            _by_phenotype(
+                members @ steps, members.sum(axis=1), pd.RangeIndex(1, STEPS + 1, name="step"), name, "value"
+            ).assign(holders=(members @ (steps > 1e-9)).ravel().astype(int))
         )
-    return pd.concat(tables, ignore_index=True)
+    return pd.concat(tables, ignore_index=True).assign(statistic="share" if is_share else "mean")
 
 
 def _by_phenotype(

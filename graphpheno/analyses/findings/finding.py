@@ -6,11 +6,12 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from graphpheno.charts import Drawn, Tables
 from graphpheno.phenotypes import Phenotyping
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Finding:
+class Finding(Drawn):
     name: ClassVar[str]
     phenotyping: Phenotyping
 
@@ -20,6 +21,10 @@ class Finding:
     @classmethod
     def table_names(cls) -> list[str]:
         return [each.name for each in fields(cls) if each.type is pd.DataFrame]
+
+    @property
+    def tables(self) -> Tables:
+        return {f"{self.name}_{name}": getattr(self, name) for name in self.table_names()}
 
     def sentences(self) -> list[str]:
         return []

@@ -38,7 +38,11 @@ def describe_codes(phenotyping: Phenotyping) -> CodeProfiles:
     )
     table = table.round(6).sort_values("difference", ascending=False, kind="stable")
     table = table.sort_values("phenotype", key=lambda names: names.astype(int), kind="stable", ignore_index=True)
-    return CodeProfiles(phenotyping, table.rename(columns={"feature": "code"}), _combinations(phenotyping, centroids))
+    tables = table.rename(columns={"feature": "code"}), _combinations(phenotyping, centroids)
+    sizes = phenotyping.found["size"]
+    return CodeProfiles(
+        phenotyping, *(each.assign(n=each["phenotype"].map(sizes), n_overall=len(view.ids)) for each in tables)
+    )
 
 
 def _combinations(phenotyping: Phenotyping, centroids: pd.DataFrame) -> pd.DataFrame:

@@ -30,6 +30,7 @@ class Reproducibility(Finding):
     runs: pd.DataFrame  # in pairs
     halves: pd.DataFrame  # each half's own clusters against a second run, and against the other half's model
     differences: pd.DataFrame  # in patient columns, between the halves and between their matched clusters
+    tests: pd.DataFrame  # by column: how many of those there were, and how many are clear after correction
 
     def sentences(self) -> list[str]:
         said, runs, crossed = [], self.runs.mean(), self.halves.query("against == 'the other half'")
@@ -67,11 +68,14 @@ def reproduce(phenotyping: Phenotyping, **keys: Any) -> Reproducibility:
     with step(f"Fitting {phenotyping.method} to halves of {view.name}"):
         compared, tests = _split(phenotyping, model, [np.flatnonzero(sides == side) for side in (0, 1)], features)
     differences = pd.DataFrame(tests, columns=["cluster", "match", "variable", "test", "p"])
+    differences["p_corrected"] = (differences["p"] * len(differences)).clip(upper=1)
+    is_clear = (differences["p_corrected"] < LEVEL).groupby([differences["variable"], differences["test"]])
     return Reproducibility(
         phenotyping,
         pd.DataFrame(pairs, columns=["run", "other_run", "clusters", "other_clusters", *AGREEMENT]).round(4),
         pd.DataFrame(compared, columns=["half", "patients", "against", *AGREEMENT, "predictive_check"]).round(4),
-        differences.assign(p_corrected=(differences["p"] * len(differences)).clip(upper=1)),
+        differences,
+        is_clear.agg(tests="size", clear="sum").reset_index(),
     )
 
 

@@ -54,7 +54,7 @@ def vary(phenotyping: Phenotyping, changes: Sequence[Change]) -> Sensitivity:
     method = clone(phenotyping.estimator)
     if "k" in method.get_params():
         method.set_params(k=phenotyping.estimator.k_)
-    rows, transitions, centroids = [], [], [long(phenotyping.centroids, "value").assign(change="none")]
+    rows, transitions, centroids = [], [], [_centroids(phenotyping).assign(change="none")]
     for change in changes:
         name = ", ".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in change.items())
         again = try_phenotypes(changed(phenotyping.view, change), method, phenotyping.method)
@@ -65,12 +65,12 @@ def vary(phenotyping: Phenotyping, changes: Sequence[Change]) -> Sensitivity:
             (name, count, round(kept / count, 6) if count else np.nan, again.failure or (None if count else NOBODY))
         )
         transitions.append(table.assign(change=name))
-        centroids.append(long(again.centroids.rename(index=partners), "value").assign(change=name))
+        centroids.append(_centroids(again).replace({"phenotype": partners}).assign(change=name))
     return Sensitivity(
         phenotyping,
         pd.DataFrame(rows, columns=["change", "n", "retained", "note"]),
-        pd.concat(transitions, ignore_index=True)[["change", "phenotype", "becomes", "n", "share"]],
-        pd.concat(centroids, ignore_index=True)[["change", "phenotype", "feature", "value"]].round(6),
+        pd.concat(transitions, ignore_index=True)[["change", "phenotype", "becomes", "n", "size", "share"]],
+        pd.concat(centroids, ignore_index=True)[["change", "phenotype", "feature", "statistic", "n", "value"]].round(6),
     )
 
 
@@ -82,6 +82,12 @@ def changed(view: View, change: Change) -> View:
     return read_view(view.cohort, view.name, **view.definition | dict(change))
 
 
+def _centroids(phenotyping: Phenotyping) -> pd.DataFrame:
+    """With how many rows each rests on, and whether it is a share of them."""
+    facts = phenotyping.described[["phenotype", "feature", "statistic", "n"]].replace({"statistic": {"median": "mean"}})
+    return long(phenotyping.centroids, "value").merge(facts)
+
+
 def _transitions(before: Phenotyping, after: Phenotyping) -> tuple[pd.DataFrame, dict[str, str]]:
     both = pd.concat({"phenotype": _members(before, after), "becomes": _members(after, before)}, axis=1)
     pairs = matched(*(np.where(own.isin(OUTSIDE), -1, own.cat.codes) for _, own in both.items()))
@@ -90,7 +96,8 @@ def _transitions(before: Phenotyping, after: Phenotyping) -> tuple[pd.DataFrame,
     table = (
         both.groupby(["phenotype", "becomes"]).size().reset_index(name="n").astype({"phenotype": str, "becomes": str})
     )
-    return table.assign(share=(table["n"] / table.groupby("phenotype")["n"].transform("sum")).round(6)), partners
+    sizes = table.groupby("phenotype")["n"].transform("sum")
+    return table.assign(size=sizes, share=(table["n"] / sizes).round(6)), partners
 
 
 def _members(own: Phenotyping, other: Phenotyping) -> pd.Series:

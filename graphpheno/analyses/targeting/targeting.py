@@ -14,6 +14,7 @@ from graphpheno.analyses.targeting.design import BASELINE, TEST, TRAINING, VALID
 from graphpheno.analyses.targeting.judging import Judging
 from graphpheno.analyses.targeting.recipe import Recipe
 from graphpheno.analyses.targeting.scorer import DECIMALS, TOPS, Scorer, prepared
+from graphpheno.charts import Drawn, Tables
 from graphpheno.errors import InputError, reason_for
 from graphpheno.outcomes.calibration import recalibration
 from graphpheno.outcomes.giveaways import giveaways
@@ -29,10 +30,11 @@ STEPS = 50  # of budget, up to the largest, over which a model's capture is aver
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Targeting:
+class Targeting(Drawn):
     outcome: Outcome
     settings: TargetingSettings
     seed: int
+    views: list[View]  # those whose own features it used
     scorer: Scorer
     chosen: str
     risks: pd.DataFrame  # by id, for the test patients: the chosen model's probability, and top
@@ -46,6 +48,18 @@ class Targeting:
 
     def __repr__(self) -> str:
         return f"{self.outcome.name}: {self.chosen} was chosen\n{self.capture}"
+
+    @property
+    def tables(self) -> Tables:
+        curves = self.curves.join(self.models[["events", "n"]], on="model")
+        minor = {f"targeting_{name}": getattr(self, name) for name in ("classes", "calibration", "features", "parts")}
+        return {
+            "capture": self.capture,
+            "capture_curves": curves,
+            "models": self.models.reset_index(),
+            "fairness": self.fairness,
+            **minor,
+        }
 
     @property
     def parameters(self) -> dict[str, object]:
@@ -114,6 +128,7 @@ def target(
             outcome,
             settings,
             seed,
+            list(views),
             Scorer(outcome.name, recipe, pruning, settings.made_models()[chosen], best.learnt, best.line, cuts),
             chosen,
             pd.DataFrame(risks, cohort.ids[test.rows]).round(DECIMALS),

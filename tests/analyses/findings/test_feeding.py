@@ -30,7 +30,7 @@ def test_the_tables_are_those_of_pandas(found, tables):
         (shares["formula"] > 0)[patients["gestation_weeks"] == 28].mean(), abs=1e-6
     )
     assert receipt["all", "died"] == pytest.approx(patients["died"].mean(), abs=1e-6)
-    pattern = described.patterns.query("phenotype == '2' and variable != 'patients'").set_index("variable")["value"]
+    pattern = described.patterns.query("phenotype == '2'").set_index("variable")["value"]
     assert pattern[["fortifier", "stay_days", "region=London"]].tolist() == pytest.approx(
         [
             shares["fortifier"][own].mean(),

@@ -1,0 +1,66 @@
+"""The released tables, as the page asks for them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from graphpheno.charts.figure import rows_of
+from graphpheno.phenotypes.phenotyping import OUTSIDE
+from graphpheno.report.disclosure import Released
+from graphpheno.report.disclosure.permitted import PERMITTED
+
+Fit = dict[str, str]  # a view and a method
+FEATURES_A_CARD = 5
+
+
+@dataclass(frozen=True)
+class Reading(Released):
+    def table(self, name: str, /, **values: object) -> pd.DataFrame:
+        """One that the study does not have is empty."""
+        if name not in self.tables:
+            return pd.DataFrame(columns=" ".join(PERMITTED[name].rules).split())
+        return rows_of(self.tables[name], **values)
+
+    def count(self, value: Any) -> str:
+        return f"<{self.about['hide_below']}" if pd.isna(value) else f"{value:,.0f}"
+
+    def step(self, step: str) -> str:
+        """A step of the cohort's flow, in words."""
+        return (
+            step.replace("meeting `where`", f"meeting {self.about['where']}")
+            .replace("`where`", "the criteria")
+            .replace("needs", "need")
+        )
+
+    @cached_property
+    def leads(self) -> list[Fit]:
+        """Each view with its first method."""
+        return self.table("methods").drop_duplicates("view")[["view", "method"]].to_dict("records")
+
+    @cached_property
+    def stability(self) -> pd.Series:
+        """Of the leading methods' phenotypes, where it was measured."""
+        return pd.Series([*self.found(fit)["stability"] for fit in self.leads], dtype=float).dropna()
+
+    def found(self, fit: Fit) -> pd.DataFrame:
+        table = self.table("phenotypes", **fit)
+        return table[~table["phenotype"].isin(OUTSIDE)]
+
+    def gaps(self, features: str, against: str) -> pd.DataFrame:
+        """By outcome: the paired difference in AUC."""
+        return self.table("differences", features=features, against=against).dropna().set_index("outcome")
+
+    def cards(self, fit: Fit) -> list[dict[str, Any]]:
+        """Each phenotype that is large enough to show, with its strongest features and its risks."""
+        features, risks = (dict(list(self.table(name, **fit).groupby("phenotype"))) for name in ("profiles", "rates"))
+        nothing = self.table("rates")[:0]
+        return [
+            {
+                **row,
+                "features": features.get(row["phenotype"], nothing).head(FEATURES_A_CARD),
+                "risks": risks.get(row["phenotype"], nothing),
+            }
+            for row in self.found(fit).dropna(subset="size").to_dict("records")
+        ]

@@ -1,0 +1,58 @@
+"""Numbers and lists as a reader expects them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+GAP = "–"
+
+
+def percent(value: Any) -> str:
+    """
+    >>> percent(0.5), percent(0.034), percent(0.0004), percent(0.997)
+    ('50%', '3.4%', '0.04%', '99.7%')
+    """
+    if pd.isna(value):
+        return GAP
+    if 0 < abs(value) < 0.001:
+        return f"{number(100 * value, 1)}%"
+    return f"{value:.1%}" if 0 < abs(value) < 0.0995 or 0.99 < value < 1 else f"{value:.0%}"
+
+
+def points(value: Any) -> str:
+    return GAP if pd.isna(value) else f"{100 * value + 0:+.1f}".replace("-", "−")
+
+
+def fixed(value: Any, decimals: int = 2) -> str:
+    return GAP if pd.isna(value) else f"{round(value, decimals) + 0:.{decimals}f}".replace("-", "−")
+
+
+def number(value: Any, digits: int = 3) -> str:
+    """
+    >>> number(3232.4), number(0.012345), number(70.0)
+    ('3,232', '0.0123', '70')
+    """
+    if pd.isna(value):
+        return GAP
+    short = np.format_float_positional(value + 0.0, digits, fractional=False, trim="-")
+    return (f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) and abs(value) >= 100 else short).replace("-", "−")
+
+
+def p_value(value: Any) -> str:
+    return "<0.001" if pd.notna(value) and value < 0.001 else number(value, 2)
+
+
+def listed(names: Iterable[object], most: int = 5) -> str:
+    """
+    >>> listed("abc"), listed("abcd", 2)
+    ('a, b and c', 'a, b and 2 more')
+    """
+    words = list(map(str, names))
+    words = [*words[:most], f"{len(words) - most} more"] if len(words) > most + 1 else words
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def plural(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

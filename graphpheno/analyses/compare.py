@@ -60,6 +60,7 @@ class Comparison(Drawn):
     auc: pd.DataFrame  # by features: AUC_COLUMNS
     risks: pd.DataFrame  # by id, a column for each set of features: held-out probabilities
     differences: pd.DataFrame  # in AUC, between each two sets of features
+    added: pd.DataFrame  # to the baseline's AUC, when the first method's phenotypes join it
     importance: pd.DataFrame  # the AUC that is lost when a view is shuffled among held-out patients
     calibration: pd.DataFrame
     giveaways: pd.DataFrame
@@ -75,7 +76,7 @@ class Comparison(Drawn):
         counted = {name: getattr(self, name) for name in ("rates", "contrasts", "calibration")}
         others = {
             name: getattr(self, name).assign(events=self.auc["events"].iloc[0])
-            for name in ("differences", "importance", "giveaways")
+            for name in ("differences", "added", "importance", "giveaways")
         }
         curves = {"curves": self.curves} if self.outcome.settings.within else {}
         return {"auc": self.auc.reset_index(), **counted, **others, **curves}
@@ -122,7 +123,10 @@ def compare(outcome: Outcome, phenotypings: Sequence[Phenotyping], *, seed: int 
     kinds = target.events, ~target.events & (target.weights > 0)
     is_scorable = min(len(np.unique(target.persons[kind])) for kind in kinds) >= LEAST_EVENTS
     with step(f"Scoring {outcome.name}"):
-        scoring = Scoring(_validate(fitted, views, baseline, target, settings, seed) if is_scorable else {}, target)
+        held = _validate(fitted, views, baseline, target, settings, seed) if is_scorable else {}
+        combined = held.pop(features.COMBINED, None)
+        pair = {fitted[0].method: combined, "baseline": held["baseline"]} if combined else {}
+        scoring, added = Scoring(held, target), Scoring(pair, target).differences().drop(columns="against")
         names = dict.fromkeys([*(each.method for each in phenotypings), *features.COMPARATORS[: 3 if views else 1]])
         auc = run_one(scoring.scores).reindex(pd.Index(names, name="features"))
         auc = auc.assign(events=scoring.events, n=int(scoring.is_judged.sum()))
@@ -130,7 +134,7 @@ def compare(outcome: Outcome, phenotypings: Sequence[Phenotyping], *, seed: int 
         auc = auc[AUC_COLUMNS].join(scoring.seed_noise()) if settings.refits > 1 else auc[AUC_COLUMNS]
         risks = pd.DataFrame(scoring.risks, outcome.cohort.ids[target.rows]).dropna().round(6)
         giveaways = suspects([*views, *filter(None, [baseline])] if is_scorable else [], target)
-        tables = auc.round(4), risks, scoring.differences(), scoring.importance(), scoring.curves(), giveaways
+        tables = auc.round(4), risks, scoring.differences(), added, scoring.importance(), scoring.curves(), giveaways
     return Comparison(
         outcome, settings, seed, fitted, *tables, target, baseline.definition["columns"] if baseline else []
     )
@@ -161,10 +165,10 @@ def _validate(
     else:
         repeats = settings.repeats or (3 if len(target.rows) < LARGE_COHORT else 1)
         folds = [stratified_folds(target.events, target.persons, settings.folds, rng) for _ in range(repeats)]
-    once, others = features.of_labels(fitted, grid), features.comparators(views, baseline, grid)
+    once, others = features.of_labels(fitted, grid, baseline), features.comparators(views, baseline, grid)
 
     def learners(held: np.ndarray) -> dict[str, Learner]:
-        return (features.of_labels(fitted, grid, held) if settings.recluster else once) | others
+        return (features.of_labels(fitted, grid, baseline, held) if settings.recluster else once) | others
 
     return held_out(learners, target, np.array(folds), seed, settings.refits)
 

@@ -15,15 +15,20 @@ from graphpheno.similarity import Matrix, indicator
 from graphpheno.views import FrozenView, View, reread
 
 COMPARATORS = ("baseline", "neighbours", "raw")
+COMBINED = ""  # the first method's labels beside the baseline, under a name that no method has
 MOST_CODES = 2000  # of one view: the commonest, as a rare code can split off few patients
 
 
-def of_labels(phenotypings: Sequence[Phenotyping], grid: Grid, held: np.ndarray | None = None) -> dict[str, Learner]:
+def of_labels(
+    phenotypings: Sequence[Phenotyping], grid: Grid, baseline: View | None, held: np.ndarray | None = None
+) -> dict[str, Learner]:
     """A forest for each method, on its labels in all views. With `held` rows, they are found again without those."""
     labels: dict[str, dict[str, Matrix]] = {}
     for each in phenotypings:
         members = each.members if held is None else _found_without(each, held)
         labels.setdefault(each.method, {})[each.view.name] = one_hot(members)
+    if labels and baseline and len(baseline.features):
+        labels[COMBINED] = next(iter(labels.values())) | {"": raw(baseline)}
     return {method: tuned_forest(matrices, grid) for method, matrices in labels.items()}
 
 

@@ -78,10 +78,12 @@ class Run(Drawn):
             for name, table in result.tables.items():
                 parts.setdefault(name, []).extend([table.assign(**keys)[[*keys, *table]]] if len(table) else [])
         verdicts = [(view, *each) for view, each in self.verdicts.items()]
+        counted = [(each.name, len(each.known), each.known["event"].sum()) for each in self.outcomes]
         tables = {
             "audit": self.audit.counts,
             "linkage": self.audit.linkage,
             "flow": self.cohort.flow.reset_index(),
+            "outcomes": pd.DataFrame(counted, columns=["outcome", "n", "events"]),
             "cohort": self._cohort_table(),
             "verdicts": pd.DataFrame(verdicts, columns=["view", "verdict", "reason"]),
             "flows": self._flows(),

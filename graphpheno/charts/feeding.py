@@ -6,6 +6,7 @@ lazy import altair as alt
 from graphpheno.charts.figure import figure
 from graphpheno.charts.forms import (
     BLUE,
+    COLOURS,
     INK,
     ORANGE,
     ROW,
@@ -36,24 +37,24 @@ def timelines(feeding_timelines: pd.DataFrame) -> Chart:
         return panels(
             lines(rows, x, along("value", "Given", ".0%", 3), "nutrient"), "pattern", rows["pattern"].unique()
         )
-    return _grid(lines(rows, x, along("value", None, ticks=2)), rows, "nutrient", "pattern", 45).resolve_scale(
-        y="independent"
-    )
+    rows = rows[rows["pattern"].isin(rows["pattern"].unique()[: len(COLOURS)])]
+    chart = lines(rows, x, along("value", "Mean", ticks=4), "pattern")
+    return panels(chart, "nutrient", rows["nutrient"].unique(), 3, width=200, height=140).resolve_scale(y="independent")
 
 
 @figure(
     "How much each pattern gets",
-    "The share of each of the largest patterns at each amount, or share of days. The first bar is those who got none.",
-    needs="share",
+    "The share of each of the largest patterns at each amount, or share of days. The first bar is those who "
+    "got none. Bars of a few patients are left out.",
+    needs="patients",
 )
 def histograms(feeding_histograms: pd.DataFrame) -> Chart:
-    rows = _largest(feeding_histograms)[["pattern", "nutrient", "up_to", "share"]]
-    bars = (
-        base(rows)
-        .mark_bar(color=BLUE, size=6)
-        .encode(x=along("up_to", None, ticks=2, padding=5, nice=False), y=along("share", None, ".0%", 1))
-    )
-    return _grid(bars, rows, "nutrient", "pattern", height=38).resolve_scale(x="independent")
+    rows = _largest(feeding_histograms)[["pattern", "nutrient", "up_to", "share"]].fillna({"share": 0})
+    x, y = along("up_to", None, ticks=2, padding=5, nice=False), along("share", None, ".0%", 1)
+    bars = base(rows).mark_bar(color=BLUE, size=6).encode(x=x, y=y).properties(width=90, height=38)
+    column, row = (named(name, rows[name].unique()) for name in ("nutrient", "pattern"))
+    row["header"] = {"labelAngle": 0, "labelAlign": "left"}
+    return bars.facet(column=alt.Column(**column), row=alt.Row(**row), spacing=12).resolve_scale(x="independent")
 
 
 @figure(
@@ -90,7 +91,7 @@ def dendrogram(admission_means: pd.DataFrame, admission_groups: pd.DataFrame, ad
     labels = (groups["phenotype"] + " (group " + groups["group"].astype("str") + ")").set_axis(groups["phenotype"])
     rows = admission_means.assign(label=admission_means["phenotype"].map(labels))
     y = named("label") | {"scale": {"domain": labels.tolist()}}
-    cells = heat_map(rows, named("variable") | SLANTED, y, "z", "Standard deviations", "+~g", reach=(-2, 0, 2))
+    cells = heat_map(rows, named("variable") | SLANTED, y, "z", "Standard deviations", "~f", reach=(-2, 0, 2))
     ends, branches = {name: (place + 0.5, 0.0) for place, name in enumerate(labels.index)}, []
     for number, (one, other, height) in enumerate(admission_merges[["one", "other", "height"]].to_numpy(), start=1):
         if own := [ends[end] for end in (one, other) if end in ends]:
@@ -150,9 +151,3 @@ def _largest(table: pd.DataFrame) -> pd.DataFrame:
     is_shown = table["phenotype"].isin(numerically(table["phenotype"])[:MOST_PATTERNS])
     rows = table[is_shown & table["nutrient"].isin(table["nutrient"].unique()[:MOST_NUTRIENTS])]
     return rows.assign(pattern="Pattern " + rows["phenotype"])
-
-
-def _grid(chart: Chart, rows: pd.DataFrame, across: str, down: str, height: int = 60) -> Chart:
-    column, row = (named(name, rows[name].unique()) for name in (across, down))
-    row["header"] = {"labelAngle": 0, "labelAlign": "left"}
-    return chart.properties(width=90, height=height).facet(column=alt.Column(**column), row=alt.Row(**row), spacing=12)

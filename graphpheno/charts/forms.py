@@ -33,7 +33,7 @@ def base(rows: pd.DataFrame) -> Chart:
     return alt.Chart(rows)
 
 
-def along(field: str, title: str | None, form: str = "~g", ticks: int = 5, **scale: Any) -> dict[str, Any]:
+def along(field: str, title: str | None, form: str = "~f", ticks: int = 5, **scale: Any) -> dict[str, Any]:
     """An axis of numbers."""
     axis = {"format": form, "tickCount": ticks}
     return {"field": field, "type": "quantitative", "title": title, "axis": axis, "scale": scale}

@@ -24,7 +24,7 @@ def discrimination(auc: pd.DataFrame) -> Chart:
 @figure("Methods by outcomes", "AUC on held-out patients: 0.5 is chance and 1 is perfect.", needs="auc", per=())
 def auc_grid(auc: pd.DataFrame) -> Chart:
     rows = auc.assign(text=auc["auc"].map("{:.2f}".format), outcome=auc.get("outcome", ""))
-    return heat_map(rows, named("features") | SLANTED, named("outcome"), "auc", "AUC", "~g", 40, "text", (0.5, 1))
+    return heat_map(rows, named("features") | SLANTED, named("outcome"), "auc", "AUC", "~f", 40, "text", (0.5, 1))
 
 
 @figure(
@@ -41,7 +41,7 @@ def view_importance(importance: pd.DataFrame) -> Chart:
         outcome=importance.get("outcome", ""),
     )
     return heat_map(
-        rows, named("view") | SLANTED, named("outcome"), "auc_lost", "AUC lost", "~g", 40, "text", (-0.15, 0, 0.15)
+        rows, named("view") | SLANTED, named("outcome"), "auc_lost", "AUC lost", "~f", 40, "text", (-0.15, 0, 0.15)
     )
 
 

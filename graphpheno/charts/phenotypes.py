@@ -42,7 +42,7 @@ def phenotype_map(map: pd.DataFrame) -> Chart:
     ]
     rows = rows.assign(text=texts)[rows["label"].isin(labels)]
     x, y = named("phenotype", order, "Phenotype"), named("label", labels)
-    return heat_map(rows, x, y, "shift", "Standard deviations from the cohort", "+~g", 33, "text", (-2, 0, 2))
+    return heat_map(rows, x, y, "shift", "Standard deviations from the cohort", "~f", 33, "text", (-2, 0, 2))
 
 
 @figure(
@@ -67,8 +67,8 @@ def transitions(sensitivity_transitions: pd.DataFrame) -> Chart:
 
 @figure(
     "Choice of the number of phenotypes",
-    "Each method's own criterion, with the number that it found in its heading. For dbscan it is the radius by "
-    "percentile of the patients, and for dpgmm the components used by those allowed.",
+    "Each method's own criterion by the number tried (for dbscan, the radius by percentile). Headings give "
+    "the number found.",
     needs="value",
     per=(),
 )

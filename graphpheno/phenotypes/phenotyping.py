@@ -60,7 +60,7 @@ class Phenotyping(Drawn):
         tables = {
             "phenotypes": self.phenotypes.reset_index().assign(note=self.failure or None),
             "methods": pd.DataFrame([self.facts]).round(4),
-            "choices": self.curve.reset_index(),
+            "choices": self.curve.reset_index() if len(self.curve) > 1 else pd.DataFrame(),
             "sweep": self.sweep.assign(mean_silhouette=silhouettes.transform("mean"), **quartiles).round(6),
         }
         if self.view.onsets:  # whose centroids say it all

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field, PositiveInt
 
 from graphpheno.analyses import OutcomeSettings, PredictionSettings
-from graphpheno.analyses.features import COMPARATORS
+from graphpheno.analyses.features import COMBINED, COMPARATORS
 from graphpheno.analyses.findings import AssociationSettings, FeedingSettings
 from graphpheno.analyses.targeting import TargetingSettings
 from graphpheno.clustering import Method
@@ -36,7 +36,7 @@ class PhenotypeSettings(Settings):
         for keys in map(dict, self.methods):
             name = str(keys.pop("name", ""))
             label = str(keys.pop("label", name))
-            if label in (*estimators, *COMPARATORS):
+            if label in (*estimators, *COMPARATORS, COMBINED):
                 raise InputError(f"[phenotypes] cannot have another method called {label!r}. Give it its own `label`.")
             estimators[label] = make_method(name, keys.pop("seed", seed), **keys)
         return estimators

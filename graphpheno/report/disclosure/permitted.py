@@ -7,6 +7,7 @@ import pandas as pd
 from graphpheno.clustering.tabular.kmeans import SWEEP
 from graphpheno.phenotypes.profiling import shift_of
 from graphpheno.report.disclosure.rules import (
+    DIGITS,
     Cells,
     Rule,
     by_statistic,
@@ -50,7 +51,7 @@ DESCRIBED = {
     "feature title statistic": plain,
     "n": total,
     "value": by_statistic("n"),
-    "lower_quartile upper_quartile": resting_on("n"),
+    "lower_quartile upper_quartile": resting_on("n", digits=DIGITS),
 }
 LIFT = derived(lambda shown: (shown["value"] / shown["overall"]).where(shown["statistic"] == "share"))
 PROFILE = FIT | DESCRIBED | {"n_overall": total, "overall": by_statistic("n_overall"), "lift": LIFT}
@@ -80,6 +81,7 @@ PERMITTED = {
     "audit": Table({"table what": plain, "count": total}),
     "linkage": Table({"link of by value": plain, "n": total, "linked": count, "rate": share("n")}, "n"),
     "flow": Table({"step": plain, "patients": total}),
+    "outcomes": Table({"outcome": plain, "n": total, "events": events}),
     "cohort": Table({"view": plain} | DESCRIBED, "value"),
     "verdicts": Table({"view verdict reason": plain}),
     "methods": Table(
@@ -103,6 +105,7 @@ PERMITTED = {
     ),
     "auc": Table({"outcome features": plain} | SCORES | {"seed_low seed_high": resting_on("events", "n")}),
     "differences": Table({"outcome features against": plain, "difference low high": resting_on("events")}),
+    "added": Table({"outcome features": plain, "difference low high": resting_on("events")}),
     "importance": Table({"outcome features view": plain, "auc_lost low high": resting_on("events")}),
     "giveaways": Table({"outcome view": plain, "feature": label, "why": resting_on("events")}, "feature why"),
     "calibration": Table({"outcome features": plain} | CALIBRATION),

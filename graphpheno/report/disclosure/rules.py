@@ -10,6 +10,7 @@ import pandas as pd
 from graphpheno.outcomes.incidence import wilson
 
 STEP = 5
+DIGITS = 4  # of a median, which is some patient's own value, and could be a long number that identifies them
 LARGE = 1000  # with fewer, an interval's third decimal would tell the exact count
 
 
@@ -95,7 +96,7 @@ def resting_on(*counts: str, digits: int | None = None) -> Rule:
 def by_statistic(of: str, otherwise: str | None = None) -> Rule:
     """A share of `of` in the rows whose statistic is one. In the rest, a summary that rests on both counts."""
     return lambda cells, name: share(of)(cells, name).where(
-        cells.exact["statistic"] == "share", resting_on(of, otherwise or of)(cells, name)
+        cells.exact["statistic"] == "share", resting_on(of, otherwise or of, digits=DIGITS)(cells, name)
     )
 
 

@@ -51,7 +51,7 @@ def _found(read: Reading) -> Iterator[str]:
     if not (fits := read.leads):
         return
     counts = [f"{len(read.found(fit)) or 'none'} in {fit['view']}" for fit in fits]
-    yield f"By {listed(dict.fromkeys(fit['method'] for fit in fits))}: {listed(counts, 8)}."
+    yield f"The method {listed(dict.fromkeys(fit['method'] for fit in fits))} found {listed(counts, 8)}."
     for fit in [fit for fit in fits if read.found(fit)["size"].count()][:1]:
         unit, largest = (
             read.about["views"][fit["view"]]["unit"],
@@ -89,22 +89,21 @@ def _added(read: Reading) -> Iterator[str]:
     if not (outcomes := list(read.about["baselines"])):
         yield "That is not known: no outcome was predicted."
         return
-    method = read.leads[0]["method"]
-    gaps, raw = (read.gaps(method, other) for other in ("baseline", "raw"))
+    method, gains = read.leads[0]["method"], read.table("added").dropna().set_index("outcome")
     kinds = {
-        "Yes for {}: they predict better.": gaps.index[gaps["low"] > 0],
-        "No clear difference for {}.": gaps.index[(gaps["low"] <= 0) & (gaps["high"] >= 0)],
-        "No for {}: they predict worse.": gaps.index[gaps["high"] < 0],
-        "It cannot be told for {}, with too few events or no baseline.": [
-            name for name in outcomes if name not in gaps.index
-        ],
+        "Yes: with them, the prediction of {} improves.": gains.index[gains["low"] > 0],
+        "No clear gain shows for {}.": gains.index[gains["low"] <= 0],
+        "It cannot be told for {}, with too few events or no baseline.": pd.Index(outcomes).difference(
+            gains.index, False
+        ),
     }
     yield from (sentence.format(listed(names, 4)) for sentence, names in kinds.items() if len(names))
-    if len(outcomes) == 1 and len(gaps):
-        own, other = (fixed(read.table("auc", features=name)["auc"].item()) for name in (method, "baseline"))
-        yield f"The AUC is {own} against {other}, where 0.5 is chance and 1 is perfect."
-    if len(beaten := raw.index[raw["high"] < 0]):
-        yield f"The same data without phenotypes predicts {listed(beaten, 4)} better than they do."
+    if len(outcomes) == 1 and len(gains):
+        alone = read.table("auc", features="baseline")["auc"].item()
+        both = fixed(alone + gains["difference"].item())
+        yield f"They take the AUC from {fixed(alone)} to {both}, where 0.5 is chance and 1 is perfect."
+    if len(beaten := read.gaps(method, "raw").query("high < 0").index):
+        yield f"The ungrouped data predicts {listed(beaten, 4)} better than the phenotypes do."
 
 
 def _associated(read: Reading) -> Iterator[str]:
@@ -132,7 +131,6 @@ def _reached(read: Reading) -> Iterator[str]:
             else "None of those flagged has it."
         )
         if pd.notna(row.difference):
-            rule = read.about["targeting"]["baseline"]
             verdict = (
                 "better than"
                 if row.difference_low > 0
@@ -140,10 +138,7 @@ def _reached(read: Reading) -> Iterator[str]:
                 if row.difference_high < 0
                 else "not clearly different from"
             )
-            yield (
-                f"That is {verdict} {f'ranking by {rule} alone' if rule else 'chance'} ({points(row.difference)} "
-                "points)."
-            )
+            yield (f"That is {verdict} {read.baseline} ({points(row.difference)} points).")
 
 
 def _left_out(read: Reading) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The released tables, as the page asks for them."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -33,6 +34,15 @@ class Reading(Released):
             .replace("`where`", "the criteria")
             .replace("needs", "need")
         )
+
+    @property
+    def baseline(self) -> str:
+        """That of targeting."""
+        if not (rule := self.about["targeting"]["baseline"]):
+            return "chance"
+        if plain := re.fullmatch(r"(-?) ?(\w+)", rule):
+            return f"taking those of {'lowest' if plain[1] else 'highest'} {plain[2]}"
+        return f"ranking by {rule}"
 
     @cached_property
     def leads(self) -> list[Fit]:

@@ -16,7 +16,7 @@ from graphpheno.report.page import wording
 from graphpheno.report.page.headlines import headlines
 from graphpheno.report.page.reading import Reading
 
-LEAST_SCALE = 0.75  # a chart that would have to shrink further scrolls
+SCALE, LEAST_SCALE = 1.15, 0.75  # a chart that would have to shrink further scrolls
 
 
 def page(released: Released, figures: Sequence[Figure]) -> str:
@@ -61,4 +61,6 @@ def _inline(figure: Figure) -> Markup:
         r'( id="|"url\(#)(\w+)', lambda found: found[1] + names.setdefault(found[2], f"_{own}{len(names)}"), figure.svg
     )
     width = float(re.findall(r' width="([\d.]+)"', svg)[0])
-    return Markup(svg.replace("<svg ", f'<svg style="min-width:{LEAST_SCALE * width:.0f}px" ', 1))
+    return Markup(
+        svg.replace("<svg ", f'<svg style="width:{SCALE * width:.0f}px;min-width:{LEAST_SCALE * width:.0f}px" ', 1)
+    )

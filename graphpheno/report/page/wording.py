@@ -22,7 +22,7 @@ def percent(value: Any) -> str:
 
 
 def points(value: Any) -> str:
-    return GAP if pd.isna(value) else f"{100 * value + 0:+.1f}".replace("-", "−")
+    return GAP if pd.isna(value) else f"{round(100 * value, 1) + 0:+g}".replace("-", "−").removesuffix("+0") or "0"
 
 
 def fixed(value: Any, decimals: int = 2) -> str:
@@ -32,12 +32,13 @@ def fixed(value: Any, decimals: int = 2) -> str:
 def number(value: Any, digits: int = 3) -> str:
     """
     >>> number(3232.4), number(0.012345), number(70.0)
-    ('3,232', '0.0123', '70')
+    ('3232', '0.0123', '70')
     """
     if pd.isna(value):
         return GAP
     short = np.format_float_positional(value + 0.0, digits, fractional=False, trim="-")
-    return (f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) and abs(value) >= 100 else short).replace("-", "−")
+    whole = f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.0f}"  # a year has no comma
+    return (whole if abs(value) >= 100 else short).replace("-", "−")
 
 
 def p_value(value: Any) -> str:

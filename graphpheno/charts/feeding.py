@@ -1,6 +1,8 @@
 """Feeding patterns, the groups that they fall into at admission, and their associations."""
 
+import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import fclusterdata
 lazy import altair as alt
 
 from graphpheno.charts.figure import figure
@@ -10,6 +12,7 @@ from graphpheno.charts.forms import (
     INK,
     ORANGE,
     ROW,
+    WIDTH,
     Chart,
     along,
     base,
@@ -23,6 +26,7 @@ from graphpheno.charts.forms import (
 from graphpheno.charts.outcomes import SLANTED
 
 MOST_PATTERNS, MOST_NUTRIENTS, MOST_PAIRS = 10, 8, 30
+AXES, NEAR = ["pc1", "pc2"], [0.09, 0.05]  # of each axis's span: about a label's width and height
 
 
 @figure(
@@ -54,13 +58,14 @@ def histograms(feeding_histograms: pd.DataFrame) -> Chart:
     bars = base(rows).mark_bar(color=BLUE, size=6).encode(x=x, y=y).properties(width=90, height=38)
     column, row = (named(name, rows[name].unique()) for name in ("nutrient", "pattern"))
     row["header"] = {"labelAngle": 0, "labelAlign": "left"}
-    return bars.facet(column=alt.Column(**column), row=alt.Row(**row), spacing=12).resolve_scale(x="independent")
+    scale = "shared" if rows.groupby("nutrient")["up_to"].max().nunique() == 1 else "independent"
+    return bars.facet(column=alt.Column(**column), row=alt.Row(**row), spacing=12).resolve_scale(x=scale)
 
 
 @figure(
     "Use by week",
     "Among those in care, the share of days with each nutrient. There is a line for each group.",
-    needs="share",
+    needs="in_care",
 )
 def weekly_use(feeding_by_week: pd.DataFrame) -> Chart:
     rows = feeding_by_week[["group", "week", "nutrient", "share"]]
@@ -109,27 +114,35 @@ def dendrogram(admission_means: pd.DataFrame, admission_groups: pd.DataFrame, ad
 
 @figure(
     "Patterns on two principal axes",
-    "Each number is a pattern, placed by its admission columns. The lines show where each column points.",
+    "Each number is a pattern, placed by its admission columns. Below is where each column points.",
     needs="pc1",
 )
 def principal_axes(admission_groups: pd.DataFrame, admission_loadings: pd.DataFrame) -> Chart:
-    points = admission_groups.reindex(columns=["phenotype", "pc1", "pc2"]).fillna(0)
+    points = admission_groups.reindex(columns=["phenotype", *AXES]).fillna(0)
+    # Numbers that would overprint share one label.
+    scaled = points[AXES] / (points[AXES].max() - points[AXES].min()).replace(0, 1) / NEAR
+    near = fclusterdata(scaled, 1, "distance", "chebyshev") if len(points) > 1 else [0]
+    points = points.groupby(near).agg({"phenotype": ",".join, "pc1": "mean", "pc2": "mean"})
     arrows = (
-        admission_loadings.pivot(index="variable", columns="axis", values="loading")
-        .reindex(columns=["pc1", "pc2"])
-        .fillna(0)
+        admission_loadings.pivot(index="variable", columns="axis", values="loading").reindex(columns=AXES).fillna(0)
     )
-    arrows = (arrows * points[["pc1", "pc2"]].abs().max(axis=None)).reset_index().assign(zero=0)
+    arrows = base(
+        arrows.reset_index().assign(zero=0, lift=lambda rows: rows["pc2"] + np.where(rows["pc2"] < 0, -0.1, 0.1))
+    )
     explained = admission_loadings.groupby("axis")["explained"].first()
-    place = {
-        axis: along(name, f"Axis {name[-1]}: {explained.get(name, 0):.0%} of the variance", padding=40)
-        for axis, name in (("x", "pc1"), ("y", "pc2"))
-    }
-    return alt.layer(
-        base(arrows).mark_rule(color=ORANGE, opacity=0.6).encode(**place, x2="zero", y2="zero"),
-        base(arrows).mark_text(color=ORANGE, dy=-7, fontSize=10).encode(**place, text="variable:N"),
-        base(points).mark_text(color=BLUE, fontWeight="bold", fontSize=12).encode(**place, text="phenotype:N"),
-    ).properties(width=320, height=280)
+    titles = [f"Axis {name[-1]}: {explained.get(name, 0):.0%} of the variance" for name in AXES]
+    patterns, columns = (
+        {axis: along(name, title, **scale) for axis, name, title in zip("xy", AXES, titles, strict=True)}
+        for scale in ({"padding": 25}, {"domain": [-1.3, 1.3], "nice": False})
+    )
+    loadings = alt.layer(
+        arrows.mark_rule(color=ORANGE).encode(**columns, x2="zero", y2="zero"),
+        arrows.mark_text(fontSize=10, limit=110).encode(
+            x=columns["x"], y=columns["y"] | {"field": "lift"}, text="variable:N"
+        ),
+    )
+    numbers = base(points).mark_text(color=BLUE, fontWeight="bold").encode(**patterns, text="phenotype:N")
+    return alt.vconcat(numbers.properties(width=WIDTH, height=220), loadings.properties(width=WIDTH, height=180))
 
 
 @figure(

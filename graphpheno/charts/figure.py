@@ -42,7 +42,7 @@ class Figure:
         return vl_convert.vegalite_to_svg(self.chart.to_dict(validate=False), allowed_base_urls=[])
 
     def _repr_html_(self) -> str:
-        return f"<figure><b>{escape(self.title)}</b><p>{escape(self.caption)}</p>{self.svg}</figure>"
+        return f"<figure style='background: white; color: black'><b>{escape(self.title)}</b><p>{escape(self.caption)}</p>{self.svg}</figure>"
 
 
 class Kind(NamedTuple):

@@ -21,6 +21,7 @@ def themed(chart: Chart) -> Chart:
     return chart.configure(
         font="Liberation Sans, Arial, Helvetica, sans-serif",
         aria=False,
+        background="transparent",
         view={"stroke": None},
         axis={**text, "gridColor": "#E8EBEE", "domainColor": GREY, "tickColor": GREY},
         legend={**text, "orient": "top", "gradientThickness": 8, "gradientLength": 150, "titleLimit": 300},

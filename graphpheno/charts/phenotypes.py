@@ -27,7 +27,7 @@ SHAPES = ["circle", "square", "triangle-up", "diamond", "cross"]
 @figure(
     "What sets each phenotype apart",
     "Cells give the percentage with a code or flag, or the median of a number. Orange is above the cohort, and blue "
-    "below. An empty cell rests on too few patients.",
+    "below. An empty cell rests on too few patients. It has at most the largest 24 phenotypes.",
     needs="shift",
 )
 def phenotype_map(map: pd.DataFrame) -> Chart:

@@ -138,7 +138,7 @@ PERMITTED = {
     ),
     "feeding_patterns": Table(
         FIT
-        | {"patients covered": count, "variable": label, "statistic": plain, "n": count, "value": by_statistic("n")},
+        | {"patients covered": total, "variable": label, "statistic": plain, "n": count, "value": by_statistic("n")},
         "patients variable",
     ),
     "feeding_histograms": Table(

@@ -50,7 +50,8 @@ def _who(read: Reading) -> Iterator[str]:
 def _found(read: Reading) -> Iterator[str]:
     if not (fits := read.leads):
         return
-    counts = [f"{len(read.found(fit)) or 'none'} in {fit['view']}" for fit in fits]
+    counts = [f"{len(read.found(fit))} in {fit['view']}" for fit in fits]
+    counts[0] = f"{plural(len(read.found(fits[0])), 'phenotype')} in {fits[0]['view']}"
     yield f"The method {listed(dict.fromkeys(fit['method'] for fit in fits))} found {listed(counts, 8)}."
     for fit in [fit for fit in fits if read.found(fit)["size"].count()][:1]:
         unit, largest = (

@@ -64,13 +64,13 @@ class Reading(Released):
 
     def cards(self, fit: Fit) -> list[dict[str, Any]]:
         """Each phenotype that is large enough to show, with its strongest features and its risks."""
-        features, risks = (dict(list(self.table(name, **fit).groupby("phenotype"))) for name in ("profiles", "rates"))
-        nothing = self.table("rates")[:0]
+        features, risks = self.table("profiles", **fit), self.table("rates", **fit)
+        features = features[features["value"] != features["overall"]].groupby("phenotype").head(FEATURES_A_CARD)
         return [
-            {
-                **row,
-                "features": features.get(row["phenotype"], nothing).head(FEATURES_A_CARD),
-                "risks": risks.get(row["phenotype"], nothing),
-            }
+            row | {"features": _of(features, row["phenotype"]), "risks": _of(risks, row["phenotype"])}
             for row in self.found(fit).dropna(subset="size").to_dict("records")
         ]
+
+
+def _of(table: pd.DataFrame, phenotype: str) -> pd.DataFrame:
+    return table[table["phenotype"] == phenotype]

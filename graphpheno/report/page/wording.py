@@ -16,6 +16,8 @@ def percent(value: Any) -> str:
     """
     if pd.isna(value):
         return GAP
+    if 0.9994 < value < 1:
+        return ">99.9%"
     if 0 < abs(value) < 0.001:
         return f"{number(100 * value, 1)}%"
     return f"{value:.1%}" if 0 < abs(value) < 0.0995 or 0.99 < value < 1 else f"{value:.0%}"

@@ -1,0 +1,138 @@
+import numpy as np
+import pandas as pd
+import pytest
+from statsmodels.stats.proportion import proportion_confint
+
+import graphpheno as gp
+from graphpheno.graph.graph import in_memory
+from graphpheno.report.disclosure.permitted import PERMITTED
+from graphpheno.report.disclosure.settings import WITHHELD
+from tests.report.checking import check_release, text_of
+
+SIZES, DEATHS = [203, 98, 7], [42, 9, 2]
+
+
+def ward(**columns):
+    """Three groups that nothing could mistake, with known numbers of deaths."""
+    group = np.repeat(range(3), SIZES)
+    died = np.concatenate([np.arange(size) < deaths for size, deaths in zip(SIZES, DEATHS, strict=True)])
+    table = {"id": [f"secret{row:03}" for row in range(308)], "age": 60 + np.arange(308) % 30, "died": died}
+    return pd.DataFrame(
+        table | {"crp": 100.0 * group + np.arange(308) % 7, "mrn": 7_654_321 + np.arange(308)} | columns
+    )
+
+
+def run_of(table, columns=("crp",), where=None):
+    gp.load(graph := in_memory(), patients=gp.Patients(file=table, id="id"))
+    cohort = gp.select(graph, where=where)
+    found = gp.find_phenotypes(gp.read_view(cohort, "labs", columns=list(columns)), gp.KMeans(k=3), resamples=0)
+    scores = gp.compare(gp.read_outcome(cohort, "died", column="died"), [found], repeats=1, forest={"trees": [10]})
+    return gp.Run("ward", cohort, [found], [scores])
+
+
+def cells(column):
+    return [None if pd.isna(value) else value for value in column]
+
+
+@pytest.fixture(scope="module")
+def run():
+    return run_of(ward())
+
+
+def test_counts_are_hidden_or_rounded_and_risks_come_from_them(run, tmp_path):
+    tables = gp.write_results(run, tmp_path).tables
+    assert cells(tables["phenotypes"]["size"]) == [205, 100, None] and pd.isna(tables["phenotypes"]["name"][2])
+    assert cells(tables["rates"]["events"]) == [40, None, None]
+    assert cells(tables["rates"]["risk"]) == [round(40 / 205, 4), None, None]
+    assert tables["rates"].loc[0, ["low", "high"]].tolist() == pytest.approx(
+        proportion_confint(40, 205, method="wilson"), abs=2e-4
+    )
+    assert tables["auc"][["n", "events"]].drop_duplicates().to_numpy().tolist() == [[308, 53]]
+    assert set(tables["profiles"]["phenotype"]) == {"1", "2"}
+    assert pd.read_csv(tmp_path / "private/phenotypes.csv")["size"].tolist() == SIZES
+    assert "20% (15% to 25%)" in text_of(tmp_path) and "Too small to show: 1 phenotype" in text_of(tmp_path)
+    check_release(run, tmp_path)
+
+
+def test_the_check_itself_fails_on_exact_tables(run, tmp_path):
+    gp.write_results(run, tmp_path)
+    for name in ("phenotypes", "rates", "methods", "calibration"):
+        released = (file := tmp_path / f"shareable/{name}.csv").read_text()
+        file.write_text((tmp_path / f"private/{name}.csv").read_text())
+        with pytest.raises(AssertionError, match=name):
+            check_release(run, tmp_path)
+        file.write_text(released)
+
+
+@pytest.mark.parametrize(("threshold", "sizes", "events"), [(5, [205, 100, 5], 53), (100, [205, None, None], None)])
+def test_the_threshold_is_a_setting(run, tmp_path, threshold, sizes, events):
+    tables = gp.write_results(run, tmp_path, hide_below=threshold).tables
+    assert cells(tables["phenotypes"]["size"]) == sizes and cells(tables["outcomes"]["events"]) == [events]
+    assert tables["auc"]["auc"].isna().all() == (events is None)
+    check_release(run, tmp_path, threshold)
+
+
+def test_charts_embed_released_rows_alone(run):
+    def risks(result):
+        rows = [*own for own in result.charts[name].chart.to_dict()["datasets"].values()]
+        return {row["risk"] for row in rows}
+
+    name = "risk: died, labs, kmeans"
+    assert risks(gp.Report(run)) == {round(40 / 205, 4)}
+    assert risks(run) == {round(deaths / size, 4) for deaths, size in zip(DEATHS, SIZES, strict=True)}
+
+
+def test_a_rare_value_is_named_nowhere(tmp_path):
+    disease = np.where(np.arange(308) >= 301, "kuru", np.where(np.arange(308) % 2, "flu", "gout"))
+    run = run_of(ward(disease=disease), ["crp", "disease", "mrn"])
+    assert run.tables["cohort"]["feature"].str.contains("kuru").any()
+    gp.write_results(run, tmp_path)
+    shared = "".join(file.read_text() for file in (tmp_path / "shareable").iterdir())
+    assert "kuru" not in shared and "gout" in shared
+    assert not [number for number in ward()["mrn"] if str(number) in shared]
+
+
+def test_a_name_rests_on_enough_patients():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"id": range(60), "x": np.repeat([0, 50, 100], 20), "hiv": np.arange(60) < 6})
+    gp.load(
+        graph := in_memory(),
+        patients=gp.Patients(file=table.assign(y=table["x"] + rng.random(60), z=-table["x"]), id="id"),
+    )
+    view = gp.read_view(gp.select(graph), "v", columns=["x", "hiv"])
+    found = gp.find_phenotypes(view, gp.KMeans(k=1), resamples=0)
+    found = gp.Phenotyping.of(view, "given", found.estimator.set_params(k=3, min_size=1).fit(view.matrix[:, 1:]))
+    assert found.phenotypes["name"].str.contains("(?<!no )hiv").any()
+    names = gp.Report(gp.Run("r", view.cohort, [found])).tables["phenotypes"]["name"]
+    assert names.notna().all() and not names.str.contains("(?<!no )hiv").any()
+
+
+@pytest.mark.parametrize(
+    ("where", "is_shown"),
+    [
+        ("age >= 61 and mrn > 0", True),
+        ("age <> 61", True),
+        ("id <> 'secret007'", False),
+        ("mrn not in (7654322)", False),
+        ("7654322 <> MRN", False),
+        ("age > 0 -- not Mr Smith", False),
+    ],
+)
+def test_criteria_are_shown_unless_they_could_name_a_patient(where, is_shown):
+    gp.load(graph := in_memory(), patients=gp.Patients(file=ward(), id="id"))
+    report = gp.Report(gp.Run("r", gp.select(graph, where=where)))
+    assert (WITHHELD not in report.html) == is_shown
+    assert report.tables["flow"]["patients"].is_monotonic_decreasing
+
+
+def test_a_cohort_of_a_few_shows_nothing(tmp_path):
+    run = run_of(ward(), where="mrn % 40 = 0")
+    tables = gp.write_results(run, tmp_path).tables
+    assert cells(tables["flow"]["patients"]) == [310, None] and tables["cohort"].empty
+    check_release(run, tmp_path)
+
+
+def test_a_table_that_is_not_listed_stays_private(run, tmp_path, monkeypatch):
+    monkeypatch.delitem(PERMITTED, "calibration")
+    gp.write_results(run, tmp_path)
+    assert (tmp_path / "private/calibration.csv").exists() and not (tmp_path / "shareable/calibration.csv").exists()

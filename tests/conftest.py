@@ -1,11 +1,15 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 import graphpheno as gp
 from graphpheno.graph.local.jars import JarsUnavailableError, class_path
 from tests.examples import emptied, write_study
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -59,6 +63,17 @@ def graph(location):
 def embedded(tmp_path):
     with gp.open(tmp_path / "embedded.duckdb") as graph:
         yield graph
+
+
+@pytest.fixture
+def page():
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not on PATH.")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield browser.new_page(viewport={"width": 1400, "height": 1500})
+        browser.close()
 
 
 @pytest.fixture

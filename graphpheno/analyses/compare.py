@@ -20,7 +20,7 @@ from graphpheno.graph.columns import plain_name
 from graphpheno.outcomes.binning import bin_features
 from graphpheno.outcomes.folds import single_split, stratified_folds
 from graphpheno.outcomes.forest import Forest
-from graphpheno.outcomes.target import Learner, Target
+from graphpheno.outcomes.target import COMPARATORS, Learner, Target
 from graphpheno.outcomes.tuning import Grid, tune
 from graphpheno.outcomes.validation import Held, held_out
 from graphpheno.parallel import run_one
@@ -127,7 +127,7 @@ def compare(outcome: Outcome, phenotypings: Sequence[Phenotyping], *, seed: int 
         combined = held.pop(features.COMBINED, None)
         pair = {fitted[0].method: combined, "baseline": held["baseline"]} if combined else {}
         scoring, added = Scoring(held, target), Scoring(pair, target).differences().drop(columns="against")
-        names = dict.fromkeys([*(each.method for each in phenotypings), *features.COMPARATORS[: 3 if views else 1]])
+        names = dict.fromkeys([*(each.method for each in phenotypings), *COMPARATORS[: 3 if views else 1]])
         auc = run_one(scoring.scores).reindex(pd.Index(names, name="features"))
         auc = auc.assign(events=scoring.events, n=int(scoring.is_judged.sum()))
         auc["note"] = pd.array([_note(name, phenotypings, scoring, is_scorable) for name in names], dtype="str")

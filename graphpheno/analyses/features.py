@@ -14,7 +14,6 @@ from graphpheno.phenotypes.placing import place
 from graphpheno.similarity import Matrix, indicator
 from graphpheno.views import FrozenView, View, reread
 
-COMPARATORS = ("baseline", "neighbours", "raw")
 COMBINED = ""  # the first method's labels beside the baseline, under a name that no method has
 MOST_CODES = 2000  # of one view: the commonest, as a rare code can split off few patients
 

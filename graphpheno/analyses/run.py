@@ -10,12 +10,12 @@ import pandas as pd
 from graphpheno.analyses.compare import AUC_COLUMNS, Comparison
 from graphpheno.analyses.findings import Finding
 from graphpheno.analyses.outcome import Outcome
-from graphpheno.analyses.scoring import LEAST_TO_RANK
 from graphpheno.analyses.targeting import Targeting
 from graphpheno.charts import Drawn, Tables
 from graphpheno.clustering.checks.structure import Verdict
 from graphpheno.errors import InputError
 from graphpheno.loading import Audit
+from graphpheno.outcomes.auc import LEAST_TO_RANK
 from graphpheno.phenotypes import Phenotyping
 from graphpheno.phenotypes.profiling import COLUMNS, overview
 from graphpheno.views import Cohort, View

@@ -8,13 +8,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from graphpheno.outcomes.auc import Auc, cross_validated_auc
+from graphpheno.outcomes.auc import LEAST_TO_RANK, Auc, cross_validated_auc
 from graphpheno.outcomes.calibration import calibration, calibration_curve
 from graphpheno.outcomes.target import Target
 from graphpheno.outcomes.validation import Held
 
 SCORES = ["auc", "low", "high", "brier", "observed_to_expected", "slope"]
-LEAST_TO_RANK = 20  # events
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,8 @@ class Figure:
         return vl_convert.vegalite_to_svg(self.chart.to_dict(validate=False), allowed_base_urls=[])
 
     def _repr_html_(self) -> str:
-        return f"<figure style='background: white; color: black'><b>{escape(self.title)}</b><p>{escape(self.caption)}</p>{self.svg}</figure>"
+        words = f"<b>{escape(self.title)}</b><p>{escape(self.caption)}</p>"
+        return f'<figure style="background: white; color: black">{words}{self.svg}</figure>'
 
 
 class Kind(NamedTuple):

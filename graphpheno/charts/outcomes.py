@@ -5,8 +5,9 @@ lazy import altair as alt
 
 from graphpheno.charts.figure import figure
 from graphpheno.charts.forms import BLUE, GREY, ORANGE, Chart, along, heat_map, intervals, named, panels
+from graphpheno.outcomes.auc import LEAST_TO_RANK
+from graphpheno.outcomes.target import COMPARATORS
 
-COMPARATORS = ("baseline", "neighbours", "raw")
 SLANTED = {"axis": {"labelAngle": -35, "labelAlign": "left", "orient": "top", "ticks": False, "domain": False}}
 
 
@@ -23,7 +24,11 @@ def discrimination(auc: pd.DataFrame) -> Chart:
 
 @figure("Methods by outcomes", "AUC on held-out patients: 0.5 is chance and 1 is perfect.", needs="auc", per=())
 def auc_grid(auc: pd.DataFrame) -> Chart:
-    rows = auc.assign(text=auc["auc"].map("{:.2f}".format), outcome=auc.get("outcome", ""))
+    rows = auc.assign(outcome=auc.get("outcome", ""))
+    if rows["outcome"].nunique() > 2:
+        medians = rows[rows["events"] >= LEAST_TO_RANK].groupby("features", as_index=False)["auc"].median()
+        rows = pd.concat([rows, medians.assign(outcome="median")])
+    rows["text"] = rows["auc"].map("{:.2f}".format)
     return heat_map(rows, named("features") | SLANTED, named("outcome"), "auc", "AUC", "~f", 40, "text", (0.5, 1))
 
 

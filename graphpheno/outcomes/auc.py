@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 from graphpheno.outcomes.target import Target
 
 Z = 1.959964
+LEAST_TO_RANK = 20  # events
 
 
 @dataclass(frozen=True)

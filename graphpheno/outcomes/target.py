@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+COMPARATORS = ("baseline", "neighbours", "raw")  # the learners that phenotypes are set against
+
 
 @dataclass(frozen=True)
 class Target:

@@ -5,10 +5,10 @@ from textwrap import fill, indent
 import pandas as pd
 
 from graphpheno.analyses import Comparison, Run, Targeting
-from graphpheno.analyses.features import COMPARATORS
 from graphpheno.analyses.run import auc_by_method
-from graphpheno.analyses.scoring import LEAST_TO_RANK
 from graphpheno.clustering.checks.stability import STABLE
+from graphpheno.outcomes.auc import LEAST_TO_RANK
+from graphpheno.outcomes.target import COMPARATORS
 from graphpheno.phenotypes import Phenotyping
 from graphpheno.phenotypes.phenotyping import OUTSIDE
 from graphpheno.views import View

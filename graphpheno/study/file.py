@@ -7,12 +7,13 @@ from typing import Any, Literal
 from pydantic import Field, PositiveInt
 
 from graphpheno.analyses import OutcomeSettings, PredictionSettings
-from graphpheno.analyses.features import COMBINED, COMPARATORS
+from graphpheno.analyses.features import COMBINED
 from graphpheno.analyses.findings import AssociationSettings, FeedingSettings
 from graphpheno.analyses.targeting import TargetingSettings
 from graphpheno.clustering import Method
 from graphpheno.errors import InputError
 from graphpheno.loading import Diagnoses, Drugs, Link, Nutrition, Patients
+from graphpheno.outcomes.target import COMPARATORS
 from graphpheno.phenotypes import make_method
 from graphpheno.phenotypes.finding import RESAMPLES
 from graphpheno.report.disclosure import ReportSettings

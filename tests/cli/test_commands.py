@@ -27,7 +27,7 @@ def test_the_demo_runs_and_never_overwrites_an_edited_study(tmp_path):
 def test_run_query_copy_and_the_local_server(jars, study, tmp_path):
     assert command("run", study, "--out", tmp_path).returncode == 0
     embedded, home = tmp_path / "private/graph.duckdb", tmp_path / "home"
-    phenotypes = pd.read_csv(tmp_path / "shareable/phenotypes.csv", dtype={"phenotype": str})
+    phenotypes = pd.read_csv(tmp_path / "private/phenotypes.csv", dtype={"phenotype": str})
     expected = phenotypes.query("view == 'labs' and method == 'kmeans'")[["phenotype", "size"]]
 
     uri = command("neo4j", "start", "--home", home).stdout.strip()

@@ -93,15 +93,10 @@ def test_a_rare_value_is_named_nowhere(tmp_path):
 
 
 def test_a_name_rests_on_enough_patients():
-    rng = np.random.default_rng(0)
     table = pd.DataFrame({"id": range(60), "x": np.repeat([0, 50, 100], 20), "hiv": np.arange(60) < 6})
-    gp.load(
-        graph := in_memory(),
-        patients=gp.Patients(file=table.assign(y=table["x"] + rng.random(60), z=-table["x"]), id="id"),
-    )
+    gp.load(graph := in_memory(), patients=gp.Patients(file=table, id="id"))
     view = gp.read_view(gp.select(graph), "v", columns=["x", "hiv"])
-    found = gp.find_phenotypes(view, gp.KMeans(k=1), resamples=0)
-    found = gp.Phenotyping.of(view, "given", found.estimator.set_params(k=3, min_size=1).fit(view.matrix[:, 1:]))
+    found = gp.Phenotyping.of(view, "by x", gp.KMeans(k=3).fit(view.matrix[:, 1:]))
     assert found.phenotypes["name"].str.contains("(?<!no )hiv").any()
     names = gp.Report(gp.Run("r", view.cohort, [found])).tables["phenotypes"]["name"]
     assert names.notna().all() and not names.str.contains("(?<!no )hiv").any()

@@ -36,8 +36,8 @@ def test_row_order_and_ids_change_no_table(tmp_path):
 
     for study in (written(tmp_path / "one"), written(tmp_path / "other", disguised)):
         gp.run_study(study, study.parent)
-    files = [file.relative_to(tmp_path / "one") for file in (tmp_path / "one/private").glob("*/*.csv")]
-    assert len(files) == 19
+    files = [file.relative_to(tmp_path / "one") for file in (tmp_path / "one/private").glob("*_*.csv")]
+    assert len(files) == 21
     for file in files:
         one, other = (pd.read_csv(tmp_path / side / file) for side in ("one", "other"))
         pd.testing.assert_frame_equal(one, other, atol=2e-6, obj=str(file))
@@ -49,7 +49,7 @@ def test_pairs_that_were_not_found_lose_no_run_and_leave_no_old_table(tmp_path):
     edit(study, "[associations]", "[associations]\npairs = [[1, 40]]")
     with pytest.warns(match="not two of the"):
         assert "Runs agree" in gp.summary(gp.run_study(study, tmp_path))
-    assert not (tmp_path / "private/associations/estimates.csv").exists()
+    assert not (tmp_path / "private/associations_estimates.csv").exists()
 
 
 @pytest.mark.parametrize(

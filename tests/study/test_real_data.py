@@ -9,6 +9,7 @@ import graphpheno as gp
 from graphpheno.clustering.graphs.communities import louvain_once, modularity
 from graphpheno.graph import schema
 from tests.examples import rows
+from tests.report.checking import check_page, check_release
 
 
 @pytest.fixture(scope="module")
@@ -71,12 +72,12 @@ def test_daily_nutrition(shared, embedded):
 @pytest.mark.parametrize(
     ("name", "members", "table"),
     [
-        ("icu-nutrition", 2000, "associations/estimates"),
-        ("childhood-ages", 3729, "sensitivity/transitions"),
-        ("preterm-profiles", 2 * 1405, "codes/combinations"),
+        ("icu-nutrition", 2000, "associations_estimates"),
+        ("childhood-ages", 3729, "sensitivity_transitions"),
+        ("preterm-profiles", 2 * 1405, "codes_combinations"),
     ],
 )
-def test_the_papers_studies_give_the_same_on_both_stores(shared, uri, tmp_path, name, members, table):
+def test_the_papers_studies_give_the_same_on_both_stores(shared, uri, page, tmp_path, name, members, table):
     study, here, there = shared / f"studies/{name}.toml", tmp_path / "embedded", tmp_path / "neo4j"
     run = gp.run_study(study, here)
     with gp.open(uri) as graph:
@@ -86,14 +87,19 @@ def test_the_papers_studies_give_the_same_on_both_stores(shared, uri, tmp_path, 
     assert len(run.memberships) == members and len(pd.read_csv(here / f"private/{table}.csv"))
     for file in here.rglob("*.csv"):
         assert file.read_text() == (there / file.relative_to(here)).read_text(), file
+    assert (here / "shareable/report.html").read_text() == (there / "shareable/report.html").read_text()
+    check_release(run, here)
+    check_page(page, here)
 
 
-def test_on_real_births_the_chosen_model_keeps_up_with_weight_alone(shared, tmp_path):
+def test_on_real_births_the_chosen_model_keeps_up_with_weight_alone(shared, page, tmp_path):
     run = gp.run_study(shared / "studies/births.toml", tmp_path)
-    capture = pd.read_csv(tmp_path / "shareable/capture.csv").query("budget == 0.05").set_index("model")
+    capture = pd.read_csv(tmp_path / "private/capture.csv").query("budget == 0.05").set_index("model")
     tested = pd.read_csv(shared / "data/nc-births/births.csv.gz", dtype={"birth_id": str}).set_index("birth_id")
     tested = tested.loc[run.risks.index]
     lightest = tested.nsmallest(len(tested) // 20, "weight")["death"].sum() / tested["death"].sum()
     assert len(capture) == 7 and capture.loc["baseline", "captured"] == pytest.approx(lightest, abs=0.005)
     assert np.allclose(capture["difference"], capture["captured"] - lightest, atol=0.005)
     assert capture.query("chosen")["difference"].item() > -0.02
+    check_release(run, tmp_path)
+    check_page(page, tmp_path)

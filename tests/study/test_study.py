@@ -45,7 +45,7 @@ def test_the_tables_of_a_run(study, tmp_path):
     gp.run_study(study, tmp_path)
     patients = pd.read_csv(study.with_name("patients.csv")).query("age >= 70")
     memberships, risks = (pd.read_csv(tmp_path / f"private/{name}.csv") for name in ("memberships", "risks"))
-    phenotypes, auc = (pd.read_csv(tmp_path / f"shareable/{name}.csv") for name in ("phenotypes", "auc"))
+    phenotypes, auc = (pd.read_csv(tmp_path / f"private/{name}.csv") for name in ("phenotypes", "auc"))
     assert memberships.groupby(["view", "method"])["id"].agg(list).tolist() == [patients["patient_id"].tolist()] * 4
     keys = ["view", "method", "phenotype"]
     assert phenotypes.set_index(keys)["size"].to_dict() == memberships.value_counts(keys).to_dict()

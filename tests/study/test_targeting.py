@@ -14,10 +14,10 @@ def demo(tmp_path_factory):
 
 
 def test_the_demo_finds_what_was_planted(demo):
-    fairness = pd.read_csv(demo[0] / "private/targeting/fairness.csv").query("model != 'baseline'")
+    fairness = pd.read_csv(demo[0] / "shareable/fairness.csv").query("model != 'baseline'")
     assert set(fairness.query("verdict != 'no clear difference'")["group"]) == {"little_schooling"}
     assert "little_schooling: captured less often" in demo[1] and "of the rows linked" in demo[1]
-    features = pd.read_csv(demo[0] / "private/targeting/features.csv")["feature"]
+    features = pd.read_csv(demo[0] / "shareable/targeting_features.csv")["feature"]
     assert features.str.endswith(" missing").sum() == 26
 
 
@@ -46,7 +46,7 @@ def test_both_stores_give_the_same_tables_and_none_outlives_its_section(study, u
         pd.testing.assert_frame_equal(getattr(one, name), getattr(other, name), check_exact=True)
     study.write_text(plain)
     gp.run_study(study, tmp_path)
-    assert not [*tmp_path.glob("shareable/capture*"), *tmp_path.glob("private/targeting/*")]
+    assert not [*tmp_path.glob("*/capture*"), *tmp_path.glob("*/targeting_*")]
 
 
 @pytest.mark.parametrize(

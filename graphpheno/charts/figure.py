@@ -74,7 +74,7 @@ def draw(tables: Tables) -> dict[str, Figure]:
     figures = {}
     for name, kind in KINDS.items():
         first, *others = (tables.get(table) for table in inspect.signature(kind.build).parameters)
-        if first is None or any(each is None for each in others):
+        if first is None or first.empty or any(each is None for each in others):
             continue
         rows, keys = first.dropna(subset=kind.needs), [key for key in kind.per if key in first]
         for values, own in rows.groupby(keys, sort=False) if keys else [((), rows)] * bool(len(rows)):

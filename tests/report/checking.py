@@ -65,7 +65,8 @@ def check_release(run, out, threshold=10):
 
 
 def text_of(out):
-    return " ".join(unescape(re.sub(r"<[^>]+>", " ", (out / "shareable/report.html").read_text())).split())
+    html = (out / "shareable/report.html").read_text()
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", html.replace("<td>", " | "))).split())
 
 
 def check_page(page, out):

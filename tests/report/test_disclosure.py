@@ -18,7 +18,7 @@ def ward(**columns):
     died = np.concatenate([np.arange(size) < deaths for size, deaths in zip(SIZES, DEATHS, strict=True)])
     table = {"id": [f"secret{row:03}" for row in range(308)], "age": 60 + np.arange(308) % 30, "died": died}
     return pd.DataFrame(
-        table | {"crp": 100.0 * group + np.arange(308) % 7, "mrn": 7_654_321 + np.arange(308)} | columns
+        table | {"crp": 100.0 * group - 50 + np.arange(308) % 7, "mrn": 7_654_321 + np.arange(308)} | columns
     )
 
 

@@ -91,7 +91,7 @@ class Comparison(Drawn):
         """Each phenotype's absolute risk, at each time."""
         return risk_curves(self.outcome, self.phenotypings, self.target)
 
-    @property
+    @cached_property
     def rates(self) -> pd.DataFrame:
         """`curves` at the horizon."""
         return self.curves[self.curves["time"] == self.curves["time"].max()].drop(columns=["time", "followed"])

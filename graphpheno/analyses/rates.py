@@ -12,7 +12,7 @@ from graphpheno.phenotypes import Phenotyping
 from graphpheno.phenotypes.phenotyping import OUTSIDE
 
 GROUP = ["view", "method", "phenotype", "name", "n"]
-CURVE = ["time", "events", "followed", "risk", "low", "high", "effective_n"]
+CURVE = ["events", "followed", "risk", "low", "high", "effective_n"]
 STEPS = 12
 LEAST_TO_CONTRAST = 20  # patients
 
@@ -21,14 +21,17 @@ def risk_curves(outcome: Outcome, phenotypings: Sequence[Phenotyping], target: T
     """At twelve times up to the horizon; an outcome with no time has the one time 0."""
     settings, known = outcome.settings, outcome.known.loc[outcome.cohort.ids[target.rows]]
     at = np.linspace(settings.landmark or 0, settings.within, STEPS + 1)[1:] if settings.within else np.zeros(1)
-    time, status, rows = known["time"].to_numpy(), known["status"].to_numpy(int), []
+    time, status, groups, curves = known["time"].to_numpy(), known["status"].to_numpy(int), [], []
     for each in phenotypings:
-        labels, names = each.members["phenotype"].iloc[target.rows], each.phenotypes["name"]
-        for label, own in labels.groupby(labels).indices.items():
-            curve = cumulative_incidence(time[own], status[own], at, len(np.unique(target.persons[own])))
-            group = each.view.name, each.method, label, names[label], len(own)
-            rows += [(*group, *point) for point in zip(at, *curve.values(), strict=True)]
-    return pd.DataFrame(rows, columns=GROUP + CURVE).round(4)
+        labels, names = each.members["phenotype"].array, each.phenotypes["name"].to_dict()
+        codes = labels.codes[target.rows]
+        for code in np.unique(codes):
+            own, label = codes == code, labels.categories[code]
+            curves.append(cumulative_incidence(time[own], status[own], at, len(np.unique(target.persons[own]))))
+            groups.append((each.view.name, each.method, label, names[label], own.sum()))
+    points = {name: np.ravel([curve[name] for curve in curves]) for name in CURVE}
+    table = pd.DataFrame(groups, columns=GROUP).take(np.arange(len(groups)).repeat(len(at))).reset_index(drop=True)
+    return table.assign(time=np.tile(at, len(groups)), **points).round(4)
 
 
 def contrasts(rates: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
+import numpy as np
 import pandas as pd
 
 from graphpheno.analyses.compare import AUC_COLUMNS, Comparison
@@ -73,10 +74,10 @@ class Run(Drawn):
         results += [(each, {"outcome": each.outcome.name}) for each in self.comparisons]
         results += [(each, {"outcome": each.outcome.name}) for each in [self.targeting] if each]
         results += [(each, _fit(each.phenotyping)) for each in self.findings]
-        parts: dict[str, list[pd.DataFrame]] = {}
+        parts: dict[str, list[tuple[dict[str, str], pd.DataFrame]]] = {}
         for result, keys in results:
             for name, table in result.tables.items():
-                parts.setdefault(name, []).extend([table.assign(**keys)[[*keys, *table]]] if len(table) else [])
+                parts.setdefault(name, []).extend([(keys, table)] if len(table) else [])
         verdicts = [(view, *each) for view, each in self.verdicts.items()]
         counted = [(each.name, len(each.known), each.known["event"].sum()) for each in self.outcomes]
         tables = {
@@ -87,7 +88,7 @@ class Run(Drawn):
             "cohort": self._cohort_table(),
             "verdicts": pd.DataFrame(verdicts, columns=["view", "verdict", "reason"]),
             "flows": self._flows(),
-            **{name: pd.concat(own, ignore_index=True) for name, own in parts.items() if own},
+            **{name: _under_keys(own) for name, own in parts.items() if own},
         }
         return {name: table for name, table in tables.items() if len(table)}
 
@@ -157,6 +158,12 @@ def stacked(tables: list[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
     if not tables:
         return pd.DataFrame(columns=columns)
     return pd.concat([table.reset_index()[columns] for table in tables], ignore_index=True)
+
+
+def _under_keys(parts: list[tuple[dict[str, str], pd.DataFrame]]) -> pd.DataFrame:
+    keys, tables = zip(*parts, strict=True)
+    repeated = pd.DataFrame(keys).take(np.arange(len(keys)).repeat(list(map(len, tables)))).reset_index(drop=True)
+    return repeated.join(pd.concat(tables, ignore_index=True))
 
 
 def _fit(phenotyping: Phenotyping) -> dict[str, str]:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 lazy import vl_convert
+lazy from altair.utils.schemapi import debug_mode
 
 from graphpheno.charts.forms import Chart, themed
 
@@ -35,7 +36,8 @@ class Figure:
     @cached_property
     def chart(self) -> Chart:
         """The Altair chart, to restyle or save. It embeds the rows that it draws."""
-        return themed(self.build())
+        with debug_mode(False):  # or each part is checked against the schema as it is made
+            return themed(self.build())
 
     @cached_property
     def svg(self) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 lazy import altair as alt
 
+lazy from graphpheno.charts.marks import Marks
+
 type Chart = Any  # Altair has a class for each way of composing one
 BLUE, ORANGE, GREY, INK = "#0072B2", "#D55E00", "#8A929B", "#1C2530"
 COLOURS = [BLUE, "#E69F00", "#009E73", ORANGE, "#56B4E9", "#CC79A7", INK, GREY]
@@ -30,8 +32,8 @@ def themed(chart: Chart) -> Chart:
     )
 
 
-def base(rows: pd.DataFrame) -> Chart:
-    return alt.Chart(rows)
+def base(rows: pd.DataFrame | None = None) -> Chart:
+    return Marks() if rows is None else Marks(rows)
 
 
 def along(field: str, title: str | None, form: str = "~f", ticks: int = 5, **scale: Any) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import pandas as pd
 lazy import altair as alt
 
 from graphpheno.charts.figure import figure
-from graphpheno.charts.forms import BLUE, GREY, ORANGE, Chart, along, heat_map, intervals, named, panels
+from graphpheno.charts.forms import BLUE, GREY, ORANGE, Chart, along, base, heat_map, intervals, named, panels
 from graphpheno.outcomes.auc import LEAST_TO_RANK
 from graphpheno.outcomes.target import COMPARATORS
 
@@ -63,10 +63,10 @@ def calibrated(calibration: pd.DataFrame) -> Chart:
     rows = pd.concat([rows, rows.drop_duplicates("outcome")[["outcome"]].assign(diagonal=0.0)])
     x, y = along("expected", "Predicted", ".0%", 3), along("observed", "Observed", ".0%", 3)
     chart = alt.layer(
-        alt.Chart()
+        base()
         .mark_line(color=GREY, strokeDash=[3, 3], strokeWidth=1)
         .encode(x=x | {"field": "diagonal"}, y=y | {"field": "diagonal"}),
-        alt.Chart().mark_circle(color=BLUE, opacity=1).encode(x=x, y=y),
+        base().mark_circle(color=BLUE, opacity=1).encode(x=x, y=y),
         data=rows,
     )
     return panels(chart, "outcome", rows["outcome"].unique()).resolve_scale(x="independent", y="independent")
@@ -87,9 +87,7 @@ def survival(curves: pd.DataFrame) -> Chart:
     rows = rows.merge(marked[["view", "phenotype", "colour"]], how="left").fillna({"colour": "#C5CBD1"})
     rows["label"] = rows["phenotype"].where((rows["colour"] != "#C5CBD1") & (rows["time"] == rows["time"].max()), "")
     x, y = along("time", "Time", ticks=4, nice=False), along("risk", "Risk", ".0%", 4)
-    marks = alt.Chart().encode(
-        x=x, y=y, color={"field": "colour", "type": "nominal", "scale": None}, detail="phenotype:N"
-    )
+    marks = base().encode(x=x, y=y, color={"field": "colour", "type": "nominal", "scale": None}, detail="phenotype:N")
     chart = alt.layer(
         marks.mark_line(strokeWidth=1.5),
         marks.mark_text(align="left", dx=4, fontWeight="bold", limit=60).encode(text="label:N"),

@@ -5,7 +5,7 @@ import pandas as pd
 
 from graphpheno.similarity import Profiles, similarity_network
 
-MOST_PROFILES, NEIGHBOURS = 400, 3
+MOST_PROFILES, NEIGHBOURS = 300, 3
 PLACES = ["x", "y", "other_x", "other_y"]
 
 

@@ -55,18 +55,16 @@ class Phenotyping(Drawn):
 
     @cached_property
     def tables(self) -> Tables:
-        silhouettes = self.sweep["silhouette"].astype(float).groupby(self.sweep["k"])
-        quartiles = {f"{name}_quartile": silhouettes.transform("quantile", at) for name, at in QUARTILES.items()}
         tables = {
             "phenotypes": self.phenotypes.reset_index().assign(note=self.failure or None),
             "methods": pd.DataFrame([self.facts]).round(4),
             "choices": self.curve.reset_index() if len(self.curve) > 1 else pd.DataFrame(),
-            "sweep": self.sweep.assign(mean_silhouette=silhouettes.transform("mean"), **quartiles).round(6),
+            "sweep": _with_quartiles(self.sweep) if len(self.sweep) else self.sweep,
         }
         if self.view.onsets:  # whose centroids say it all
             return tables
-        features = mapped(self.described)[["phenotype", *COLUMNS, "shift"]]
-        return tables | {"profiles": self.profile.reset_index(), "map": features}
+        ranked, columns = distinctive(self.described), ["phenotype", *COLUMNS]
+        return tables | {"profiles": ranked[columns], "map": mapped(self.described, ranked)[[*columns, "shift"]]}
 
     @property
     def labels(self) -> np.ndarray:
@@ -148,6 +146,12 @@ class Phenotyping(Drawn):
                 name=given.reindex(self.phenotypes.index).fillna(self.phenotypes["name"])
             ),
         )
+
+
+def _with_quartiles(sweep: pd.DataFrame) -> pd.DataFrame:
+    silhouettes = sweep["silhouette"].astype(float).groupby(sweep["k"])
+    quartiles = {f"{name}_quartile": silhouettes.transform("quantile", at) for name, at in QUARTILES.items()}
+    return sweep.assign(mean_silhouette=silhouettes.transform("mean"), **quartiles).round(6)
 
 
 def as_members(

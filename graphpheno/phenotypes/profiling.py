@@ -31,9 +31,9 @@ def distinctive(described: pd.DataFrame) -> pd.DataFrame:
     return ranked[is_top | ~ranked["is_code"]]
 
 
-def mapped(described: pd.DataFrame) -> pd.DataFrame:
-    """For all groups: every number, and the codes that most set any one apart."""
-    top = distinctive(described).query("is_code").groupby(["group", "part"]).head(MAPPED_CODES)
+def mapped(described: pd.DataFrame, ranked: pd.DataFrame) -> pd.DataFrame:
+    """For all groups: every number, and the codes that most set any one apart. `ranked` is from `distinctive`."""
+    top = ranked[ranked["is_code"]].groupby(["group", "part"]).head(MAPPED_CODES)
     return described[~described["is_code"] | described["key"].isin(top["key"])]
 
 

@@ -66,7 +66,7 @@ def check_release(run, out, threshold=10):
 
 def text_of(out):
     html = (out / "shareable/report.html").read_text()
-    return " ".join(unescape(re.sub(r"<[^>]+>", " ", html.replace("<td>", " | "))).split())
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", re.sub("<td>|</text>", " | ", html))).split())
 
 
 def check_page(page, out):

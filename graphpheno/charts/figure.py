@@ -3,6 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property, partial
 from html import escape
@@ -10,10 +11,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import pandas as pd
-lazy import vl_convert
 lazy from altair.utils.schemapi import debug_mode
 
 from graphpheno.charts.forms import Chart, themed
+from graphpheno.charts.renderer import render
 
 Tables = Mapping[str, pd.DataFrame]
 FIT = ("view", "method")
@@ -40,8 +41,12 @@ class Figure:
             return themed(self.build())
 
     @cached_property
+    def drawing(self) -> Future[str]:
+        return render(self.chart.to_dict(validate=False))
+
+    @property
     def svg(self) -> str:
-        return vl_convert.vegalite_to_svg(self.chart.to_dict(validate=False), allowed_base_urls=[])
+        return self.drawing.result()
 
     def _repr_html_(self) -> str:
         words = f"<b>{escape(self.title)}</b><p>{escape(self.caption)}</p>"

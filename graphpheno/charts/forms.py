@@ -19,15 +19,15 @@ LONGEST = 42  # characters in a label
 
 
 def themed(chart: Chart) -> Chart:
-    text = {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "labelLimit": 300}
+    text = {"labelFontSize": 11, "titleFontSize": 11, "titleFontWeight": "normal", "labelLimit": 0}  # cutting is slow
     return chart.configure(
         font="Liberation Sans, Arial, Helvetica, sans-serif",
         aria=False,
         background="transparent",
         view={"stroke": None},
         axis={**text, "gridColor": "#E8EBEE", "domainColor": GREY, "tickColor": GREY},
-        legend={**text, "orient": "top", "gradientThickness": 8, "gradientLength": 150, "titleLimit": 300},
-        header={"labelFontSize": 11, "labelFontWeight": "bold", "labelLimit": 150, "title": None},
+        legend={**text, "orient": "top", "gradientThickness": 8, "gradientLength": 150, "titleLimit": 0},
+        header={"labelFontSize": 11, "labelFontWeight": "bold", "labelLimit": 0, "title": None},
         range={"category": COLOURS},
     )
 

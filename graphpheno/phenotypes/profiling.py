@@ -58,7 +58,7 @@ def name_groups(described: pd.DataFrame, count: int) -> list[str]:
     notable = distinctive(described).query("strength >= 1 and words != ''")
     names = ["nothing stands out"] * count
     for group, own in notable.groupby("group"):
-        names[group] = "; ".join(map(_shortened, own["words"][: 2 if own["is_code"].all() else 3]))
+        names[group] = "; ".join(map(shortened, own["words"][: 2 if own["is_code"].all() else 3]))
     return names
 
 
@@ -141,5 +141,5 @@ def _in_own_units(view: View, groups: np.ndarray, count: int) -> dict[str, np.nd
     }
 
 
-def _shortened(words: str) -> str:
+def shortened(words: str) -> str:
     return words if len(words) <= LONGEST else words[: LONGEST - 3].rsplit(" ", 1)[0].rstrip(",") + "..."

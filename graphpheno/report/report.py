@@ -6,6 +6,7 @@ from typing import Any
 
 from graphpheno.analyses import Run
 from graphpheno.charts import Figure, draw
+from graphpheno.charts.renderer import warm_up
 from graphpheno.report.disclosure import ReportSettings, release
 from graphpheno.report.page import page
 
@@ -14,6 +15,7 @@ class Report:
     """Small counts are hidden in all that it holds. The keys are those of [report] in a study file."""
 
     def __init__(self, run: Run, **keys: Any) -> None:
+        warm_up()
         self._released = release(run, ReportSettings(**keys))
         self.tables = self._released.tables
 

@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 from graphpheno.analyses import Run
 from graphpheno.analyses.run import auc_by_method
 from graphpheno.phenotypes import Phenotyping
-from graphpheno.phenotypes.profiling import name_groups
+from graphpheno.phenotypes.profiling import name_groups, shortened
 from graphpheno.report.disclosure.permitted import PERMITTED, Table
 from graphpheno.report.disclosure.rules import STEP, Cells
 from graphpheno.report.disclosure.settings import described
@@ -57,7 +57,9 @@ def _names(phenotyping: Phenotyping, threshold: int) -> list[str]:
     """An automatic name is made again without the codes and flags that only a few of its patients have."""
     names, features, count = phenotyping.phenotypes["name"].tolist(), phenotyping.described, len(phenotyping.found)
     holders = features["n"].mask(features["statistic"] == "share", (features["n"] * features["value"]).round())
-    if phenotyping.view.onsets or (is_common := (holders >= threshold) | (holders == 0)).all():
+    is_common = (holders >= threshold) | (holders == 0)
+    doubtful = features.loc[~is_common & (features["strength"] >= 1), ["group", "words"]].to_numpy()
+    if phenotyping.view.onsets or not any(shortened(words) in names[group] for group, words in doubtful):
         return names
     pairs = zip(names, name_groups(features, count), name_groups(features[is_common], count), strict=False)
     return [safe if given == automatic else given for given, automatic, safe in pairs] + names[count:]

@@ -74,13 +74,15 @@ def calibrated(calibration: pd.DataFrame) -> Chart:
 
 @figure(
     "Risk over time",
-    "The share who have had the event, in each phenotype (one minus survival). The highest and lowest are numbered. A "
+    "The share who have had the event, in each phenotype (one minus survival). The highest and lowest shown "
+    "are numbered. A "
     "line starts once it rests on enough events.",
     needs="risk",
     per=("outcome", "method"),
 )
 def survival(curves: pd.DataFrame) -> Chart:
     rows = curves.assign(phenotype=curves["phenotype"].astype("str"))[["view", "phenotype", "time", "risk"]]
+    rows = rows[(rows["risk"] > 0) | (rows.groupby(["view", "phenotype"])["risk"].transform("max") == 0)]
     ends = rows[rows["time"] == rows["time"].max()].groupby("view")["risk"]
     marked = pd.concat([rows.loc[ends.idxmin()].assign(colour=BLUE), rows.loc[ends.idxmax()].assign(colour=ORANGE)])
     marked = marked.drop_duplicates(["view", "phenotype"], keep="last")
@@ -90,7 +92,7 @@ def survival(curves: pd.DataFrame) -> Chart:
     marks = base().encode(x=x, y=y, color={"field": "colour", "type": "nominal", "scale": None}, detail="phenotype:N")
     chart = alt.layer(
         marks.mark_line(strokeWidth=1.5),
-        marks.mark_text(align="left", dx=4, fontWeight="bold", limit=60).encode(text="label:N"),
+        marks.mark_text(align="left", dx=4, fontWeight="bold").encode(text="label:N"),
         data=rows,
     )
     return panels(chart, "view", curves["view"].unique(), 3, width=170, height=130)

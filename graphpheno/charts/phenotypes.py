@@ -35,10 +35,12 @@ def phenotype_map(map: pd.DataFrame) -> Chart:
     rows = map[map["phenotype"].isin(order)].astype({"phenotype": "str"})
     rows = rows.assign(label=coded(rows["feature"], rows["title"]), place=rows["phenotype"].map(order.index))
     peaks = rows.loc[rows.groupby("label", sort=False)["shift"].idxmax()]
+    peaks = peaks[(peaks["value"] > 0) | (peaks["statistic"] != "share")]
     peaks = peaks.assign(turn=peaks.groupby("place")["shift"].rank(ascending=False)).sort_values(["turn", "place"])
     labels = peaks.head(MOST_FEATURES).sort_values(["place", "turn"])["label"]
     texts = [
-        f"{value:.0%}" if kind == "share" else _brief(value) for kind, value in rows[["statistic", "value"]].to_numpy()
+        ("<1%" if 0 < value < 0.005 else f"{value:.0%}") if kind == "share" else _brief(value)
+        for kind, value in rows[["statistic", "value"]].to_numpy()
     ]
     rows = rows.assign(text=texts)[rows["label"].isin(labels)]
     x, y = named("phenotype", order, "Phenotype"), named("label", labels)
@@ -115,8 +117,11 @@ def similarity(network: pd.DataFrame) -> Chart:
     nodes = network.drop_duplicates(["x", "y", "phenotype"])
     edges = base(network[["x", "y", "other_x", "other_y"]]).mark_rule(color="#C5CBD1", strokeWidth=0.5)
     order = numerically(nodes["phenotype"])
-    own = named("phenotype", order, "Phenotype") | {"legend": {"orient": "right", "symbolLimit": 40}}
-    look = {"color": own | {"scale": {"range": COLOURS}}, "shape": own | {"scale": {"range": SHAPES}}}
+    own = named("phenotype", title="Phenotype") | {"legend": {"orient": "right", "symbolLimit": 40}}
+    look = {
+        name: own | {"scale": {"domain": order, "range": marks}}
+        for name, marks in (("color", COLOURS), ("shape", SHAPES))
+    }
     return alt.layer(
         edges.encode(**place, x2="other_x", y2="other_y"),
         base(nodes[["x", "y", "phenotype"]]).mark_point(filled=True, size=36, opacity=0.9).encode(**place, **look),

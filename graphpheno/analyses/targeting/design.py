@@ -17,6 +17,7 @@ from graphpheno.outcomes.target import Target
 from graphpheno.outcomes.targeting.models import MODELS, TARGET, RiskModel, Share
 from graphpheno.settings import Settings, Specs
 from graphpheno.views import Cohort, View
+from graphpheno.views.population import mentions
 from graphpheno.views.sql import evaluate, holds
 
 TRAINING, VALIDATION, TEST, LEFT_OUT, NOT_DRAWN = range(5)
@@ -83,8 +84,10 @@ class Design:
         for code in range(len(classes.categories)):
             rows = np.flatnonzero((part == TRAINING) & (classes.codes == code))
             part[rng.permutation(rows)[settings.most_per_class :]] = NOT_DRAWN
-        tested = outcome.cohort.without(outcome.settings.excluded).keeping(target.rows[part == TEST]).patients
-        groups = pd.DataFrame({name: holds(rule, tested) for name, rule in settings.groups.items()})
+        patients, rules = outcome.cohort.without(outcome.settings.excluded).patients, settings.groups
+        used = [name for name in patients if mentions(" ".join([settings.baseline or "", *rules.values()]), name)]
+        tested = patients[used].iloc[target.rows[part == TEST]]  # only those, as a nation's columns take gigabytes
+        groups = pd.DataFrame({name: holds(rule, tested) for name, rule in rules.items()})
         return cls(outcome, target, part, classes, _baseline(outcome, settings.baseline, tested), groups)
 
     def rows(self, part: int) -> Target:

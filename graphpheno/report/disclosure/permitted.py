@@ -109,7 +109,7 @@ PERMITTED = {
     "importance": Table({"outcome features view": plain, "auc_lost low high": resting_on("events")}),
     "giveaways": Table({"outcome view": plain, "feature": label, "why": resting_on("events")}, "feature why"),
     "calibration": Table({"outcome features": plain} | CALIBRATION),
-    "rates": Table(RISK),
+    "rates": Table(RISK | {"name": resting_on("n")}),
     "curves": Table(RISK | {"time": plain, "followed": count}),
     "contrasts": Table({"outcome view method lowest_phenotype highest_phenotype": plain}),
     "capture": Table(CAPTURE | {"chosen": plain}),

@@ -29,8 +29,16 @@ class Released:
 
 def release(run: Run, settings: ReportSettings) -> Released:
     threshold, exact = settings.hide_below, dict(run.tables)
-    if run.phenotypings:
-        exact["phenotypes"] = run.phenotypes.assign(name=[*_names(each, threshold) for each in run.phenotypings])
+    fits = {(each.view.name, each.method): each for own in (*run.comparisons, run) for each in own.phenotypings}
+    names = {
+        (*fit, label): name
+        for fit, each in fits.items()
+        for label, name in zip(each.phenotypes.index, _names(each, threshold), strict=True)
+    }
+    for table in exact.keys() & {"phenotypes", "rates"}:
+        exact[table] = exact[table].assign(
+            name=[names[*row] for row in exact[table][["view", "method", "phenotype"]].to_numpy()]
+        )
     events = {each.name: int(each.known["event"].sum()) for each in run.outcomes}
     limits = threshold, len(run.cohort.ids), events, _rare_categories(run, threshold)
     tables = {

@@ -33,6 +33,7 @@ def described(run: Run) -> dict[str, Any]:
             name: safe(rule) if isinstance(rule, str) else getattr(rule, "score", "a z-score by the LMS method")
             for name, rule in population.settings.derived.items()
         },
+        "has_time_zero": population.has_time_zero,
         "has_stays": bool(run.cohort.persons.max() + 1 < len(run.cohort.ids)),
         "views": {name: {"unit": view.unit, "definition": view.definition} for name, view in views.items()},
         "methods": {

@@ -178,6 +178,9 @@ def _cautions(read: Reading) -> Iterator[str]:
             f"That the predictions are forecasts, until {listed(dict.fromkeys(suspects), 2)} is known to come "
             "before the outcome: it nearly gives it away."
         )
+    has_codes = any("codes" in view["definition"] for view in read.about["views"].values())
+    if has_codes and read.about["outcomes"] and not read.about["has_time_zero"] and not suspects:
+        yield "That the predictions are forecasts, unless the codes were all recorded before the outcomes."
     if read.about["targeting"]:
         yield "That care would prevent the events of those flagged."
     yield "That these results hold elsewhere, or can guide one patient's care."

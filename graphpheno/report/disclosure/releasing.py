@@ -29,7 +29,8 @@ class Released:
 
 def release(run: Run, settings: ReportSettings) -> Released:
     threshold, exact = settings.hide_below, dict(run.tables)
-    fits = {(each.view.name, each.method): each for own in (*run.comparisons, run) for each in own.phenotypings}
+    every = [*(each.phenotypings for each in run.comparisons), run.phenotypings]
+    fits = {(each.view.name, each.method): each for own in every for each in own}
     names = {
         (*fit, label): name
         for fit, each in fits.items()

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from graphpheno.analyses.features import raw
-from graphpheno.analyses.outcome import Outcome
+from graphpheno.analyses.outcome import Outcome, links_behind
 from graphpheno.errors import InputError
-from graphpheno.graph.columns import LINKED, plain_name
 from graphpheno.outcomes.giveaways import giveaways
 from graphpheno.outcomes.target import Target
 from graphpheno.phenotypes import Phenotyping, try_phenotypes
@@ -84,17 +83,15 @@ def check_columns(
 
 def _check_links(outcome: Outcome, user: str, used: Sequence[str]) -> None:
     """Refuse the columns of a linked table, such as one of deaths, in which having a row tells the outcome."""
-    cohort, events = outcome.cohort, outcome.known["event"].to_numpy()
-    for flag in cohort.patients.select_dtypes(bool).filter(regex=f"{LINKED}$"):
-        link = flag.removesuffix(LINKED)
-        for column in used if events.any() and not events.all() else ():
-            if any(name.startswith(plain_name(link) + "_") for name in cohort.population.made_from(column)):
-                has_row = cohort.patients[flag].to_numpy(bool, na_value=False)[outcome.rows]
-                if abs(has_row[events].mean() - has_row[~events].mean()) > TELLING:
-                    raise InputError(
-                        f"Having a row in [links.{link}] gives the outcome {outcome.name!r} away, so {user} cannot "
-                        f"have {column!r}."
-                    )
+    events = outcome.known["event"].to_numpy()
+    for column in used if events.any() and not events.all() else ():
+        for link, flag in links_behind(outcome.cohort, column).items():
+            has_row = flag.to_numpy(bool, na_value=False)[outcome.rows]
+            if abs(has_row[events].mean() - has_row[~events].mean()) > TELLING:
+                raise InputError(
+                    f"Having a row in [links.{link}] gives the outcome {outcome.name!r} away, so {user} cannot have "
+                    f"{column!r}."
+                )
 
 
 def _is_early(outcome: Outcome, view: View, landmark: float) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from graphpheno.errors import InputError, suggest
-from graphpheno.graph.columns import find_column
+from graphpheno.graph.columns import LINKED, find_column, plain_name
 from graphpheno.outcomes.censoring import within_horizon
 from graphpheno.outcomes.incidence import CENSORED, COMPETING, EVENT
 from graphpheno.settings import Settings
@@ -71,6 +71,7 @@ def read_outcome(cohort: Cohort, name: str, **keys: Any) -> Outcome:
     settings, columns = OutcomeSettings(**keys), cohort.population.columns
     everyone = {own: columns[find_column(own, columns.columns, "The patients table")] for own in settings.columns}
     values = everyone[settings.columns[0]]
+    _check_unlinked(cohort, values[cohort.is_member], name)
     for table, codes in settings.excluded.items():
         cohort.population.codes(table).check(codes)
     if settings.above is not None and values.dtype.kind not in "if":
@@ -88,6 +89,26 @@ def read_outcome(cohort: Cohort, name: str, **keys: Any) -> Outcome:
         "time": ends["time"].clip(upper=horizon) if horizon else np.nan,
     }
     return Outcome(name, settings, cohort, pd.DataFrame(observed), known, rows[rows >= 0])
+
+
+def _check_unlinked(cohort: Cohort, values: pd.Series, name: str) -> None:
+    """A cause of death is missing for all who live, and a study of the dead alone is seldom what was meant."""
+    for link, flag in links_behind(cohort, str(values.name)).items():
+        if (values.isna() & ~flag.fillna(True)).mean() > 0.5:
+            raise InputError(
+                f"Outcome {name!r} is unknown for most patients, who have no row in [links.{link}]. Say what that "
+                f'means with `otherwise` there, or study only the others with `where = "{flag.name}"`.'
+            )
+
+
+def links_behind(cohort: Cohort, column: str) -> dict[str, pd.Series]:
+    """The links that `column` is made from, each with who has a row in it."""
+    flags = cohort.patients.select_dtypes(bool).filter(regex=f"{LINKED}$")
+    sources = cohort.population.made_from(column) if len(flags.columns) else ()
+    links = {str(name).removesuffix(LINKED): flag for name, flag in flags.items()}
+    return {
+        link: flag for link, flag in links.items() if any(each.startswith(f"{plain_name(link)}_") for each in sources)
+    }
 
 
 def _ends(happened: pd.Series, columns: dict[str, pd.Series], settings: OutcomeSettings, name: str) -> pd.DataFrame:

@@ -37,7 +37,7 @@ def linked(
     rows = typed_columns(table, names, _stated(source, table, names, like), name, audit)
     keys = unite(rows, keys, source, table, name, audit)
     match = Match(name, table, rows.loc[keys.index], keys, wanted)
-    match.check_spelling()
+    match.check_spelling(may_be_few=bool(like))  # new patients may well have no row
     match.account(source.by, theirs, audit)
     # Nothing is known of a patient whose row cannot be right: with no row, they would pass for a survivor.
     is_impossible = match.impossible(source.not_before, theirs, audit)

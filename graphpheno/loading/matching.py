@@ -38,7 +38,7 @@ class Match:
     def is_used(self) -> np.ndarray:
         return np.bincount(self.row_of[self.has_row], minlength=len(self.keys)) > 0
 
-    def check_spelling(self) -> None:
+    def check_spelling(self, may_be_few: bool) -> None:
         """Keys that a spreadsheet has changed would lower the rate of linkage, and lose events unnoticed."""
         if len(spare := self.keys[~self.is_used].dropna()):
             wanting = self.wanted[~self.has_row].dropna()
@@ -46,7 +46,7 @@ class Match:
             if (near >= 0).any():
                 other = wanting.iloc[near[near >= 0][0]]
                 self.table.refuse(spare[near >= 0], f"is written {other!r} in the patients table. Write keys alike.")
-            if not self.is_used.any():
+            if not self.is_used.any() and not may_be_few:
                 like = f", whose keys are like {wanting.iloc[0]!r}" if len(wanting) else ""
                 self.table.refuse(spare, f"and every other key here match nothing in the patients table{like}.")
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphpheno.charts import Drawn, Figure, Tables, draw
-from graphpheno.clustering import UNASSIGNED, Method
+from graphpheno.clustering import UNASSIGNED, KModes, Method
 from graphpheno.clustering.tabular.kmeans import SWEEP
 from graphpheno.errors import InputError
 from graphpheno.phenotypes.layout import PLACES, laid_out
@@ -55,11 +55,14 @@ class Phenotyping(Drawn):
 
     @cached_property
     def tables(self) -> Tables:
+        count = len(self.view.ids)
         tables = {
             "phenotypes": self.phenotypes.reset_index().assign(note=self.failure or None),
             "methods": pd.DataFrame([self.facts]).round(4),
-            "choices": self.curve.reset_index() if len(self.curve) > 1 else pd.DataFrame(),
-            "sweep": _with_quartiles(self.sweep) if len(self.sweep) else self.sweep,
+            "choices": self.curve.reset_index().assign(n=count, is_count=isinstance(self.estimator, KModes))
+            if len(self.curve) > 1
+            else pd.DataFrame(),
+            "sweep": _with_quartiles(self.sweep).assign(n=count) if len(self.sweep) else self.sweep,
         }
         if self.view.onsets:  # whose centroids say it all
             return tables

@@ -208,3 +208,24 @@ def test_codes_fused_phenotypes_and_censoring(embedded):
     with pytest.raises(gp.InputError, match="two different outcomes"):
         other = gp.read_outcome(cohort, "died", column="died")
         gp.Run("r", cohort, comparisons=[gp.compare(other, [], repeats=1)], targeting=found)
+
+
+def test_an_outcome_that_only_the_dead_have_is_refused_until_the_user_says_which_is_meant(births):
+    cohort = births[0].cohort
+    with pytest.raises(gp.InputError, match=r"no row in \[links.death\]"):
+        gp.read_outcome(cohort, "at home", column="death_place", equals="home")
+    the_dead = gp.select(cohort.graph, where="death_linked")
+    assert len(gp.read_outcome(the_dead, "at home", column="death_place", equals="home").known) == len(the_dead.ids)
+
+
+def test_a_lone_new_patient_may_have_no_row_in_a_link(embedded):
+    links = {
+        "site": gp.Link(file=pd.DataFrame({"site": [*"abcde"], "beds": range(5)}), key="site", otherwise={"beds": 9})
+    }
+    gp.load(embedded, patients=gp.Patients(file=(table := ward()), id="id"), links=links)
+    view = gp.read_view(gp.select(embedded), "v", columns=["x", "site_beds"])
+    found = gp.target(gp.read_outcome(view.cohort, "died", column="died"), [view], **QUICK)
+    gp.save_run(embedded, gp.Run("r", view.cohort, targeting=found))
+    new = table[table["id"].isin(found.risks.index) & (table["site"] == "g")][:1]
+    risk = gp.assign(embedded, "r", patients=gp.Patients(file=new, id="id"), links=links).risks["died"]
+    assert risk.item() == pytest.approx(found.risks["probability"][risk.index].item(), abs=1e-6)

@@ -106,15 +106,17 @@ def test_a_name_rests_on_enough_patients():
     ("where", "is_shown"),
     [
         ("age >= 61 and mrn > 0", True),
-        ("age <> 61", True),
+        ("age <> 61 and dose is null", True),
         ("id <> 'secret007'", False),
         ("mrn not in (7654322)", False),
         ("7654322 <> MRN", False),
+        ("mrn < 7654322 or mrn > 7654322", False),
+        ("dose is distinct from 777.7", False),
         ("age > 0 -- not Mr Smith", False),
     ],
 )
 def test_criteria_are_shown_unless_they_could_name_a_patient(where, is_shown):
-    gp.load(graph := in_memory(), patients=gp.Patients(file=ward(), id="id"))
+    gp.load(graph := in_memory(), patients=gp.Patients(file=ward(dose=[777.7] + [None] * 307), id="id"))
     report = gp.Report(gp.Run("r", gp.select(graph, where=where)))
     assert (WITHHELD not in report.html) == is_shown
     assert report.tables["flow"]["patients"].is_monotonic_decreasing
@@ -131,3 +133,46 @@ def test_a_table_that_is_not_listed_stays_private(run, tmp_path, monkeypatch):
     monkeypatch.delitem(PERMITTED, "calibration")
     gp.write_results(run, tmp_path)
     assert (tmp_path / "private/calibration.csv").exists() and not (tmp_path / "shareable/calibration.csv").exists()
+
+
+def test_rounding_never_contradicts_the_cohorts_size_or_tells_of_a_few_survivors():
+    gp.load(graph := in_memory(), patients=gp.Patients(file=ward(lives=np.arange(308) < 6), id="id"))
+    cohort = gp.select(graph, where="mrn > 7654323", derived={"dies": "not lives"})
+    found = gp.find_phenotypes(gp.read_view(cohort, "v", columns=["lives"]), gp.KModes(k=(1, 2)), resamples=0)
+    scores = gp.compare(gp.read_outcome(cohort, "dies", column="dies"), [found])
+    tables = gp.Report(gp.Run("r", cohort, [found], [scores])).tables
+    assert cells(tables["flow"]["patients"]) == [310, 305] and cells(tables["methods"]["n"]) == [305]
+    assert cells(tables["outcomes"]["events"]) == [300]
+    assert found.curve[1] == 3 and 1 not in tables["choices"]["at"].tolist()
+
+
+def test_a_mean_that_a_few_patients_make_is_hidden():
+    run = run_of(ward(lines=2 * np.isin(np.arange(308), [0, 1, 250])))
+    groups = gp.group_by_admission(run.phenotypings[0], ["lines", "age"])
+    means = gp.Report(gp.Run("r", run.cohort, run.phenotypings, findings=[groups])).tables["admission_means"]
+    assert means.groupby("variable")["mean"].count().to_dict() == {"age": 2, "lines": 0}
+
+
+def test_targeting_names_no_rare_code_and_rounding_decides_no_verdict():
+    rng, size = np.random.default_rng(0), 3000
+    table = pd.DataFrame({"id": range(size), "x": rng.normal(size=size), "noise": rng.normal(size=size)})
+    ends, lost = rng.exponential(np.exp(4 - 1.5 * table["x"])), rng.uniform(0, 25, size)
+    table = table.assign(died=ends < lost, days=np.minimum(ends, lost))
+    codes = pd.DataFrame({"id": [*range(size), *range(6)], "code": ["I10", "E11"] * (size // 2) + ["B20"] * 6})
+    given = {
+        "patients": gp.Patients(file=table, id="id"),
+        "diagnoses": gp.Diagnoses(file=codes, patient="id", code="code"),
+    }
+    gp.load(graph := in_memory(), **given)
+    cohort = gp.select(graph)
+    views = [gp.read_view(cohort, "v", columns=["x", "noise"]), gp.read_view(cohort, "dx", codes="diagnoses")]
+    outcome = gp.read_outcome(cohort, "died", event="died", time="days", within=10)
+    found = gp.target(outcome, views, models="logistic", baseline="x", resamples=200)
+    tables = gp.Report(gp.Run("r", cohort, targeting=found)).tables
+    assert "B20" in set(found.features["feature"]) and "B20" not in tables["targeting_features"].to_csv()
+    shown = tables["capture_curves"].dropna(subset="difference")
+    exact = found.curves.loc[shown.index]
+    assert (shown["difference"] != exact["difference"]).any()
+    assert (shown["difference_low"] <= exact["difference_low"]).all()
+    assert (shown["difference_high"] >= exact["difference_high"]).all()
+    assert shown["ppv"].tolist() == pytest.approx(exact["ppv"].tolist(), rel=0.25) and found.models["n"].max() < 450

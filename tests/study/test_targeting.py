@@ -17,7 +17,7 @@ def test_the_demo_finds_what_was_planted(demo):
     fairness = pd.read_csv(demo[0] / "shareable/fairness.csv").query("model != 'baseline'")
     assert set(fairness.query("verdict != 'no clear difference'")["group"]) == {"little_schooling"}
     assert "little_schooling: captured less often" in demo[1] and "of the rows linked" in demo[1]
-    features = pd.read_csv(demo[0] / "shareable/targeting_features.csv")["feature"]
+    features = pd.read_csv(demo[0] / "private/targeting_features.csv")["feature"]
     assert features.str.endswith(" missing").sum() == 26
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
 from scipy.stats import binom
 
-from graphpheno.analyses.findings.columns import features_of, is_flag
+from graphpheno.analyses.findings.columns import features_of, is_flag, unusual
 from graphpheno.analyses.findings.finding import Finding, long, numbered
 from graphpheno.clustering.checks.agreement import covering
 from graphpheno.errors import InputError
@@ -68,7 +68,10 @@ def group_by_admission(
         table.join(axes).reset_index().round(6),
         long(means, "mean")
         .assign(
-            z=long(scores, "z")["z"], n=counts.to_numpy().ravel(), statistic=lambda rows: rows["variable"].map(kinds)
+            z=long(scores, "z")["z"],
+            n=counts.to_numpy().ravel(),
+            unusual=unusual(features, labels).loc[covered].to_numpy().ravel(),
+            statistic=lambda rows: rows["variable"].map(kinds),
         )
         .round(6),
         pd.DataFrame(ends, columns=["one", "other"]).assign(height=tree[:, 2].round(6)),

@@ -28,3 +28,8 @@ def features_of(cohort: Cohort, columns: Sequence[str]) -> pd.DataFrame:
 
 def is_flag(values: pd.Series) -> bool:
     return bool(values.dropna().isin((0, 1)).all())
+
+
+def unusual(features: pd.DataFrame, groups: object) -> pd.DataFrame:
+    """By group: how many lack a column's commonest value. If they are few, its mean tells of them."""
+    return (features.ne(features.mode().reindex([0]).iloc[0]) & features.notna()).groupby(groups).sum()

@@ -107,10 +107,9 @@ def _histograms(fed: pd.DataFrame, labels: np.ndarray, tops: np.ndarray) -> pd.D
     for (name, values), top in zip(fed.items(), tops, strict=True):
         bins = np.ceil((values.to_numpy() / top * BINS).round(9)).astype(int)
         counts = dense(members @ indicator(bins, BINS + 1))
+        edges = pd.Index(np.linspace(0, top, BINS + 1), name="up_to")
         tables.append(
-            _by_phenotype(
-                counts, members.sum(axis=1), pd.Index(np.linspace(0, top, BINS + 1), name="up_to"), name, "share"
-            )
+            _by_phenotype(counts, members.sum(axis=1), edges, name, "share").assign(holders=(values > 0).sum())
         )
     return pd.concat(tables, ignore_index=True)
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from graphpheno.analyses.findings.finding import Finding, long
+from graphpheno.analyses.findings.columns import unusual
+from graphpheno.analyses.findings.finding import Finding, long, numbered
 from graphpheno.clustering.checks.agreement import matched
 from graphpheno.errors import InputError
 from graphpheno.phenotypes import Phenotyping, try_phenotypes
@@ -70,7 +71,9 @@ def vary(phenotyping: Phenotyping, changes: Sequence[Change]) -> Sensitivity:
         phenotyping,
         pd.DataFrame(rows, columns=["change", "n", "retained", "note"]),
         pd.concat(transitions, ignore_index=True)[["change", "phenotype", "becomes", "n", "size", "share"]],
-        pd.concat(centroids, ignore_index=True)[["change", "phenotype", "feature", "statistic", "n", "value"]].round(6),
+        pd.concat(centroids, ignore_index=True)[
+            ["change", "phenotype", "feature", "statistic", "n", "unusual", "value"]
+        ].round(6),
     )
 
 
@@ -85,7 +88,11 @@ def changed(view: View, change: Change) -> View:
 def _centroids(phenotyping: Phenotyping) -> pd.DataFrame:
     """With how many rows each rests on, and whether it is a share of them."""
     facts = phenotyping.described[["phenotype", "feature", "statistic", "n"]].replace({"statistic": {"median": "mean"}})
-    return long(phenotyping.centroids, "value").merge(facts)
+    table, view = long(phenotyping.centroids, "value").merge(facts), phenotyping.view
+    if view.onsets or not view.scales or table.empty:
+        return table.assign(unusual=table["n"])
+    values = pd.DataFrame(view.values, columns=phenotyping.centroids.columns)
+    return table.merge(long(unusual(values, numbered(phenotyping.labels)).rename_axis("phenotype"), "unusual"))
 
 
 def _transitions(before: Phenotyping, after: Phenotyping) -> tuple[pd.DataFrame, dict[str, str]]:

@@ -139,7 +139,7 @@ def _check_events(outcome: Outcome, target: Target, who: str) -> None:
         raise InputError(
             f"Of the {who}, {counts[0]:,} have the outcome {outcome.name!r} and {counts[1]:,} do not. Targeting needs "
             f"{LEAST_EVENTS} of each in its training, validation and test patients."
-            + f" It is unknown for {unknown:,} more; `otherwise` in a link says what no row means."
+            + f" It is unknown for {unknown:,} more."
             * bool(unknown)
         )
 

@@ -43,7 +43,7 @@ class Targeting(Drawn):
     fairness: pd.DataFrame  # of the chosen model and the baseline
     classes: pd.DataFrame
     calibration: pd.DataFrame
-    features: pd.DataFrame  # view, feature, dropped, giveaway
+    features: pd.DataFrame  # view, feature, unusual, dropped, giveaway
     parts: pd.DataFrame  # part, class, n
 
     def __repr__(self) -> str:
@@ -174,4 +174,4 @@ def _described(columns: pd.MultiIndex, pruning: Pruning, suspects: dict[int, str
     dropped = [reasons[fate] if fate < 0 else f"repeats {table['feature'][fate]}" for fate in pruning.fate]
     kept = np.flatnonzero(pruning.fate == KEPT)
     giveaway = pd.Series({kept[column]: why for column, why in suspects.items()}, dtype="str")
-    return table.assign(dropped=pd.array(dropped, "str"), giveaway=giveaway)
+    return table.assign(unusual=pruning.unusual, dropped=pd.array(dropped, "str"), giveaway=giveaway)

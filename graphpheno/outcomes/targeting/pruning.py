@@ -12,6 +12,7 @@ CONSTANT, KEPT = -1, -2
 @dataclass(frozen=True)
 class Pruning:
     fate: np.ndarray  # of each feature: KEPT, CONSTANT, or the earlier feature that it repeats
+    unusual: np.ndarray  # of each feature: the rows that do not have its commonest value
     centre: np.ndarray  # of those kept
     spread: np.ndarray
 
@@ -26,7 +27,12 @@ class Pruning:
         for position in np.flatnonzero(fate == KEPT):
             if len(twins := np.flatnonzero((fate[:position] == KEPT) & (likeness[position, :position] > correlated))):
                 fate[position] = twins[0]
-        return cls(fate, centre[fate == KEPT].astype(np.float32), spread[fate == KEPT].astype(np.float32))
+        return cls(
+            fate,
+            len(features) - commonest,
+            centre[fate == KEPT].astype(np.float32),
+            spread[fate == KEPT].astype(np.float32),
+        )
 
     def apply(self, features: np.ndarray) -> np.ndarray:
         return (features.compress(self.fate == KEPT, axis=1) - self.centre) / self.spread

@@ -14,6 +14,7 @@ from graphpheno.report.disclosure.rules import (
     count,
     derived,
     events,
+    in_step_with,
     label,
     limit,
     note,
@@ -22,7 +23,6 @@ from graphpheno.report.disclosure.rules import (
     risk,
     risk_limit,
     share,
-    total,
 )
 
 
@@ -42,6 +42,16 @@ def _shift(cells: Cells, name: str) -> pd.Series:
     return shift_of(cells.shown.assign(shift=cells.exact[name].round(1))).round(2)
 
 
+def _criterion(cells: Cells, name: str) -> pd.Series:
+    """The cost of k-modes is a count of mismatches, which may be those of a few patients."""
+    values = resting_on("n")(cells, name)
+    return values.mask(cells.exact["is_count"], cells.rounded(values))
+
+
+def _why_dropped(cells: Cells, name: str) -> pd.Series:
+    return cells.exact[name].str.replace(r"(?s)repeats .*", "repeats another", regex=True)
+
+
 def _of_flagged(cells: Cells, name: str) -> pd.Series:
     return cells.exact[name].where(cells.exact["single_site"] & cells.shown["share"].notna())
 
@@ -49,28 +59,28 @@ def _of_flagged(cells: Cells, name: str) -> pd.Series:
 FIT = {"view method phenotype": plain}
 DESCRIBED = {
     "feature title statistic": plain,
-    "n": total,
+    "n": count,
     "value": by_statistic("n"),
     "lower_quartile upper_quartile": resting_on("n", digits=DIGITS),
 }
 LIFT = derived(lambda shown: (shown["value"] / shown["overall"]).where(shown["statistic"] == "share"))
-PROFILE = FIT | DESCRIBED | {"n_overall": total, "overall": by_statistic("n_overall"), "lift": LIFT}
+PROFILE = FIT | DESCRIBED | {"n_overall": count, "overall": by_statistic("n_overall"), "lift": LIFT}
 RISK: dict[str, Rule] = {"outcome": plain, **FIT, "n": count, "events": count, "risk": risk, "low high": risk_limit}
 CALIBRATION = {"n": count, "expected": resting_on("n", digits=3), "observed": share("n")}
 CAPTURE = {
     "outcome model budget": plain,
     "events": events,
-    "n": total,
+    "n": count,
     "captured": share("events"),
-    "low high": limit("captured", "events"),
+    "low high": limit("captured", "events", moves=True),
     "difference": derived(_less_baseline),
-    "difference_low difference_high": limit("difference", "events", -1),
-    "ppv": derived(lambda shown: shown["captured"] * shown["events"] / (shown["budget"] * shown["n"])),
+    "difference_low difference_high": limit("difference", "events", moves=False),
+    "ppv": in_step_with("captured"),
     "needed_to_flag": derived(lambda shown: (1 / shown["ppv"]).round(1)),
 }
 SCORES = {
     "events": events,
-    "n": total,
+    "n": count,
     "auc low high brier observed_to_expected slope": resting_on("events", "n"),
     "note": note,
 }
@@ -78,23 +88,26 @@ PAIR = {"view method outcome phenotype reference": plain}
 AGREEMENT = "f ari f_largest ari_largest"
 
 PERMITTED = {
-    "audit": Table({"table what": plain, "count": total}),
-    "linkage": Table({"link of by value": plain, "n": total, "linked": count, "rate": share("n")}, "n"),
-    "flow": Table({"step": plain, "patients": total}),
-    "outcomes": Table({"outcome": plain, "n": total, "events": events}),
+    "audit": Table({"table what": plain, "count": count}),
+    "linkage": Table({"link of by value": plain, "n": count, "linked": count, "rate": share("n")}, "n"),
+    "flow": Table({"step": plain, "patients": count}),
+    "outcomes": Table({"outcome": plain, "n": count, "events": events}),
     "cohort": Table({"view": plain} | DESCRIBED, "value"),
     "verdicts": Table({"view verdict reason": plain}),
     "methods": Table(
         {
             "view method phenotypes": plain,
-            "n": total,
+            "n": count,
             "largest unassigned": share("n"),
             "modularity stability seed_agreement": resting_on("n"),
             "note": note,
         }
     ),
-    "choices": Table({"view method at value": plain}),
-    "sweep": Table({" ".join(["view method", *SWEEP, "mean_silhouette lower_quartile upper_quartile"]): plain}),
+    "choices": Table({"view method at": plain, "value": _criterion}, "value"),
+    "sweep": Table(
+        {"view method": plain, " ".join([*SWEEP, "mean_silhouette lower_quartile upper_quartile"]): resting_on("n")},
+        "k",
+    ),
     "phenotypes": Table(
         FIT | {"name": resting_on("size"), "size": count, "stability": resting_on("size"), "note": note}
     ),
@@ -123,28 +136,30 @@ PERMITTED = {
             "captured": share("events"),
             "captured_others": share("events_others"),
             "difference": derived(lambda shown: shown["captured"] - shown["captured_others"]),
-            "low high": limit("difference", "events", -1),
+            "low high": limit("difference", "events", moves=False),
             "p p_corrected p_against_whole": resting_on("difference", digits=2),
             "verdict": resting_on("events", "events_others"),
         }
     ),
     "targeting_classes": Table({"outcome model budget class": plain, "n": count, "flagged": share("n")}),
     "targeting_calibration": Table({"outcome model": plain} | CALIBRATION),
-    "targeting_features": Table({"outcome view": plain, "feature dropped": label, "giveaway": plain}, "feature"),
+    "targeting_features": Table(
+        {"outcome view": plain, "feature giveaway": resting_on("unusual"), "dropped": _why_dropped}, "feature"
+    ),
     "targeting_parts": Table({"outcome part class": plain, "n": count}),
     "feeding_receipt": Table(
-        {"view method group": plain, "patients": total, "variable": label, "share": share("patients")},
+        {"view method group": plain, "patients": count, "variable": label, "share": share("patients")},
         "patients variable",
     ),
     "feeding_patterns": Table(
         FIT
-        | {"patients covered": total, "variable": label, "statistic": plain, "n": count, "value": by_statistic("n")},
+        | {"patients covered": count, "variable": label, "statistic": plain, "n": count, "value": by_statistic("n")},
         "patients variable",
     ),
     "feeding_histograms": Table(
         FIT
-        | {"patients": count, "nutrient": plain, "up_to": resting_on("patients", digits=2), "share": share("patients")},
-        "patients",
+        | {"patients": count, "nutrient": plain, "up_to": resting_on("holders", digits=2), "share": share("patients")},
+        "patients up_to",
     ),
     "feeding_timelines": Table(
         FIT | {"patients": count, "nutrient step statistic": plain, "value": by_statistic("patients", "holders")},
@@ -167,7 +182,7 @@ PERMITTED = {
             "variable": label,
             "statistic": plain,
             "n": count,
-            "mean": by_statistic("n"),
+            "mean": by_statistic("n", "unusual"),
             "z": resting_on("mean", digits=2),
         },
         "variable",
@@ -221,7 +236,8 @@ PERMITTED = {
         {"view method change phenotype becomes": plain, "n size": count, "share": share("size")}
     ),
     "sensitivity_centroids": Table(
-        FIT | {"change": plain, "feature": label, "statistic": plain, "n": count, "value": by_statistic("n")},
+        FIT
+        | {"change": plain, "feature": label, "statistic": plain, "n": count, "value": by_statistic("n", "unusual")},
         "feature value",
     ),
     "codes_probabilities": Table(
@@ -230,7 +246,7 @@ PERMITTED = {
             "code title": plain,
             "n": count,
             "probability": share("n"),
-            "n_overall": total,
+            "n_overall": count,
             "overall": share("n_overall"),
             "difference": derived(lambda shown: shown["probability"] - shown["overall"]),
             "lift": derived(lambda shown: shown["probability"] / shown["overall"]),
@@ -243,7 +259,7 @@ PERMITTED = {
             "codes": plain,
             "n patients": count,
             "share": share("n"),
-            "n_overall": total,
+            "n_overall": count,
             "overall": share("n_overall"),
             "lift": derived(lambda shown: shown["share"] / shown["overall"]),
             "expected": resting_on("share", digits=2),

@@ -40,7 +40,8 @@ def release(run: Run, settings: ReportSettings) -> Released:
         exact[table] = exact[table].assign(
             name=[names[*row] for row in exact[table][["view", "method", "phenotype"]].to_numpy()]
         )
-    events = {each.name: int(each.known["event"].sum()) for each in run.outcomes}
+    counts = {each.name: (int(each.known["event"].sum()), len(each.known)) for each in run.outcomes}
+    events = {name: events for name, (events, count) in counts.items() if not 0 < count - events < threshold}
     limits = threshold, len(run.cohort.ids), events, _rare_categories(run, threshold)
     tables = {
         name: _released(Cells(exact[name], pd.DataFrame(index=exact[name].index), *limits), table)
@@ -51,7 +52,7 @@ def release(run: Run, settings: ReportSettings) -> Released:
         tables["auc_by_method"] = auc_by_method(tables["auc"]).reset_index()
     if "contrasts" in tables:
         tables["contrasts"] = _with_risks(tables["contrasts"], tables["rates"])
-    return Released(tables, described(run) | {"hide_below": threshold, "rounded_to": STEP})
+    return Released(tables, described(run, threshold) | {"hide_below": threshold, "rounded_to": STEP})
 
 
 def _released(cells: Cells, table: Table) -> pd.DataFrame:
@@ -78,9 +79,7 @@ def _rare_categories(run: Run, threshold: int) -> set[str]:
     rare = set()
     for name, values in run.cohort.patients.items():
         if values.dtype.kind == "O" and len(counts := values.value_counts()) <= MOST_CATEGORIES:
-            rare |= {
-                f"{start}{name}={value}" for value in counts.index[counts < threshold] for start in ("", "repeats ")
-            }
+            rare |= {f"{name}={value}" for value in counts.index[counts < threshold]}
     return rare
 
 

@@ -20,7 +20,7 @@ class Cells:
     shown: pd.DataFrame
     threshold: int
     cohort: int  # its size
-    events: dict[str, int]  # each outcome's total
+    events: dict[str, int]  # each outcome's total, unless that would tell that only a few are without it
     rare: Collection[str]  # the names of features that stand for a category of a few patients
 
     def rounded(self, counts: pd.Series) -> pd.Series:
@@ -49,18 +49,16 @@ def label(cells: Cells, name: str) -> pd.Series:
 def note(cells: Cells, name: str) -> pd.Series:
     """A library's error may quote values, and a note on too few patients would narrow down a hidden count."""
     text = cells.exact[name].astype("str").str.replace(r"(?s)(It failed with \w+):.*", r"\1.", regex=True)
+    text = text.str.replace(r"the [\d,]+ different", "the different", regex=True)
     return text.str.replace(re.compile(r"(a pattern has|there are) under .*"), "too few patients or events", regex=True)
 
 
 def count(cells: Cells, name: str) -> pd.Series:
-    return cells.rounded(cells.exact[name]).astype("Int64")
-
-
-def total(cells: Cells, name: str) -> pd.Series:
-    """A count that stays exact if it is the cohort's size."""
-    exact, near = cells.exact[name], count(cells, name)
-    near = near.mask((exact > cells.cohort) & (near < cells.cohort), near + STEP)  # a flow must not seem to gain any
-    return near.mask((exact == cells.cohort) & near.notna(), exact)
+    """The cohort's size stays exact, and rounding takes no other count to it or past it."""
+    exact, near = cells.exact[name].astype(float), cells.rounded(cells.exact[name])
+    side = np.sign(exact - cells.cohort)
+    near += STEP * side * (np.sign(near - cells.cohort) != side) * ((near + STEP * side) >= cells.threshold)
+    return near.mask((side == 0) & near.notna(), exact).astype("Int64")
 
 
 def events(cells: Cells, name: str) -> pd.Series:
@@ -84,9 +82,7 @@ def resting_on(*counts: str, digits: int | None = None) -> Rule:
     """A summary that is shown if those counts are, or those other columns. `digits` are significant ones."""
 
     def rule(cells: Cells, name: str) -> pd.Series:
-        values = (
-            cells.exact[name] if digits is None else cells.exact[name].map(lambda value: float(f"{value:.{digits}g}"))
-        )
+        values = cells.exact[name] if digits is None else _to_digits(cells.exact[name], digits)
         basis = [cells.shown[each] if each in cells.shown else cells.of(each) for each in counts]
         return values.where(np.all([each.notna() for each in basis], axis=0))
 
@@ -100,12 +96,26 @@ def by_statistic(of: str, otherwise: str | None = None) -> Rule:
     )
 
 
-def limit(estimate: str, basis: str, least: float = 0) -> Rule:
-    """An end of an interval, moved as far as rounding moved its estimate."""
+def limit(estimate: str, basis: str, moves: bool) -> Rule:
+    """An end of an interval, rounded outwards. That of a difference never `moves` with its rounded estimate, as
+    it could then leave 0 behind; it widens to take the estimate in.
+    """
 
     def rule(cells: Cells, name: str) -> pd.Series:
-        moved = (cells.exact[name] + cells.shown[estimate] - cells.exact[estimate]).clip(least, 1)
-        return moved.round(2).where(cells.exact[basis] < LARGE, moved.round(3))
+        shown, outwards = cells.shown[estimate], 1 if name.endswith("high") else -1
+        end = cells.exact[name] + (shown - cells.exact[estimate]) * moves
+        steps = outwards * np.where(cells.exact[basis] < LARGE, 100, 1000)
+        return (np.ceil(np.maximum(end * steps, shown * steps).round(6)) / steps).clip(0 if moves else -1, 1) + 0
+
+    return rule
+
+
+def in_step_with(other: str) -> Rule:
+    """It is proportional to that column, and so is changed as much as rounding changed that."""
+
+    def rule(cells: Cells, name: str) -> pd.Series:
+        exact = cells.exact[other]
+        return _to_digits(cells.exact[name] * cells.shown[other] / exact.mask(exact == 0, 1), 2)
 
     return rule
 
@@ -125,3 +135,7 @@ def risk(cells: Cells, name: str) -> pd.Series:
 def risk_limit(cells: Cells, name: str) -> pd.Series:
     ends = wilson(cells.shown["risk"].to_numpy(), cells.rounded(cells.exact["effective_n"].round().clip(1)).to_numpy())
     return pd.Series(ends[name == "high"], cells.shown.index).round(4)
+
+
+def _to_digits(values: pd.Series, digits: int) -> pd.Series:
+    return values.astype(float).map(lambda value: float(f"{value:.{digits}g}"))

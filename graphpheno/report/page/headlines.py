@@ -43,6 +43,9 @@ def _who(read: Reading) -> Iterator[str]:
         yield f"All {last} {unit} in the data."
     else:
         yield f"{last} of the {first} {unit} in the data: those {listed(map(read.step, steps))}."
+    at_risk = read.table("outcomes")
+    for count, own in at_risk[at_risk["n"].ne(flow["patients"].iloc[-1]).fillna(False)].groupby("n"):
+        yield f"For {listed(own['outcome'], 3)}, only {read.count(count)} are at risk with a known outcome."
     for row in read.table("linkage", of="rows").query("by.isna() and rate < 0.95").itertuples():
         yield f"Only {percent(row.rate)} of the {row.link} records could be linked to a patient."
 
@@ -53,6 +56,8 @@ def _found(read: Reading) -> Iterator[str]:
     counts = [f"{len(read.found(fit))} in {fit['view']}" for fit in fits]
     counts[0] = f"{plural(len(read.found(fits[0])), 'phenotype')} in {fits[0]['view']}"
     yield f"The method {listed(dict.fromkeys(fit['method'] for fit in fits))} found {listed(counts, 8)}."
+    if failed := [fit["view"] for fit in fits if read.table("methods", **fit)["note"].notna().any()]:
+        yield f"It failed on {listed(failed)}."
     for fit in [fit for fit in fits if read.found(fit)["size"].count()][:1]:
         unit, largest = (
             read.about["views"][fit["view"]]["unit"],
@@ -63,7 +68,7 @@ def _found(read: Reading) -> Iterator[str]:
 
 
 def _real(read: Reading) -> Iterator[str]:
-    if not read.leads:
+    if not read.has_phenotypes:
         return
     if len(stability := read.stability):
         stable = int((stability >= STABLE).sum())
@@ -72,7 +77,7 @@ def _real(read: Reading) -> Iterator[str]:
             "is resampled."
         )
     else:
-        yield "Their stability was not measured."
+        yield "Their stability was not measured, or they are too small to show it."
     verdicts = (
         read.table("verdicts")
         .set_index("view")["verdict"]
@@ -85,16 +90,19 @@ def _real(read: Reading) -> Iterator[str]:
 
 
 def _added(read: Reading) -> Iterator[str]:
-    if not read.leads:
+    if not read.has_phenotypes:
         return
     if not (outcomes := list(read.about["baselines"])):
         yield "That is not known: no outcome was predicted."
+        return
+    if not any(read.about["baselines"].values()):
+        yield "That is not known: the data has no such columns, and the study names no others as a baseline."
         return
     method, gains = read.leads[0]["method"], read.table("added").dropna().set_index("outcome")
     kinds = {
         "Yes: with them, the prediction of {} improves.": gains.index[gains["low"] > 0],
         "No clear gain shows for {}.": gains.index[gains["low"] <= 0],
-        "It cannot be told for {}, with too few events or no baseline.": pd.Index(outcomes).difference(
+        "It cannot be told for {}, with so few patients who have it, or do not.": pd.Index(outcomes).difference(
             gains.index, False
         ),
     }
@@ -117,7 +125,7 @@ def _associated(read: Reading) -> Iterator[str]:
 
 
 def _reached(read: Reading) -> Iterator[str]:
-    for row in read.table("capture", chosen=True).sort_values("budget").head(1).itertuples():
+    for row in read.first_capture.itertuples():
         top = f"The {100 * row.budget:g}% at highest risk"
         if pd.isna(row.captured):
             yield f"{top} hold too few events of {row.outcome} to be shown."
@@ -143,7 +151,7 @@ def _reached(read: Reading) -> Iterator[str]:
 
 
 def _left_out(read: Reading) -> Iterator[str]:
-    for chosen in read.table("capture", chosen=True).sort_values("budget").head(1).itertuples():
+    for chosen in read.first_capture.itertuples():
         groups = read.table("fairness", model=chosen.model, budget=chosen.budget)
         if groups.empty:
             yield "That is not known: the study names no groups."
@@ -159,7 +167,7 @@ def _left_out(read: Reading) -> Iterator[str]:
 
 
 def _cautions(read: Reading) -> Iterator[str]:
-    if read.leads:
+    if read.has_phenotypes:
         yield "That a phenotype is a disease" + (
             ", or the cause of any outcome."
             if read.about["outcomes"] or len(read.table("associations_estimates"))

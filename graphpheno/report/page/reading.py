@@ -44,6 +44,16 @@ class Reading(Released):
             return f"taking those of {'lowest' if plain[1] else 'highest'} {plain[2]}"
         return f"ranking by {rule}"
 
+    @property
+    def first_capture(self) -> pd.DataFrame:
+        """The chosen model's row at the least budget that can be shown, or else at the least."""
+        rows = self.table("capture", chosen=True).sort_values("budget")
+        return pd.concat([rows.dropna(subset="captured"), rows]).head(1)
+
+    @property
+    def has_phenotypes(self) -> bool:
+        return any(len(self.found(fit)) for fit in self.leads)
+
     @cached_property
     def leads(self) -> list[Fit]:
         """Each view with its first method."""

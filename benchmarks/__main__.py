@@ -20,6 +20,7 @@ if __name__ == "__main__":
         national,
         planted,
         queries,
+        reports,
         routes,
         similarity,
     )
@@ -32,6 +33,7 @@ if __name__ == "__main__":
         "queries": queries.report,
         "national": national.report,
         "deficits": national.report_deficits,
+        "reports": reports.report,
         "planted": planted.report,
         "seeds": agreement.report,
         "coverage": known_answers.report_coverage,

@@ -136,9 +136,11 @@ def test_a_table_that_is_not_listed_stays_private(run, tmp_path, monkeypatch):
 
 
 def test_rounding_never_contradicts_the_cohorts_size_or_tells_of_a_few_survivors():
-    gp.load(graph := in_memory(), patients=gp.Patients(file=ward(lives=np.arange(308) < 6), id="id"))
-    cohort = gp.select(graph, where="mrn > 7654323", derived={"dies": "not lives"})
-    found = gp.find_phenotypes(gp.read_view(cohort, "v", columns=["lives"]), gp.KModes(k=(1, 2)), resamples=0)
+    gp.load(
+        graph := in_memory(), patients=gp.Patients(file=ward(odd=np.arange(308) < 6, dies=np.arange(308) >= 6), id="id")
+    )
+    cohort = gp.select(graph, where="mrn > 7654323")
+    found = gp.find_phenotypes(gp.read_view(cohort, "v", columns=["odd"]), gp.KModes(k=(1, 2)), resamples=0)
     scores = gp.compare(gp.read_outcome(cohort, "dies", column="dies"), [found])
     tables = gp.Report(gp.Run("r", cohort, [found], [scores])).tables
     assert cells(tables["flow"]["patients"]) == [310, 305] and cells(tables["methods"]["n"]) == [305]

@@ -45,7 +45,7 @@ def _who(read: Reading) -> Iterator[str]:
         yield f"{last} of the {first} {unit} in the data: those {listed(map(read.step, steps))}."
     at_risk = read.table("outcomes")
     for count, own in at_risk[at_risk["n"].ne(flow["patients"].iloc[-1]).fillna(False)].groupby("n"):
-        yield f"For {listed(own['outcome'], 3)}, only {read.count(count)} are at risk with a known outcome."
+        yield f"For {listed(own['outcome'], 3)}, only {read.count(count)} were at risk and had it recorded."
     for row in read.table("linkage", of="rows").query("by.isna() and rate < 0.95").itertuples():
         yield f"Only {percent(row.rate)} of the {row.link} records could be linked to a patient."
 

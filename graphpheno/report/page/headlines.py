@@ -110,7 +110,7 @@ def _added(read: Reading) -> Iterator[str]:
     if len(outcomes) == 1 and len(gains):
         alone = read.table("auc", features="baseline")["auc"].item()
         both = fixed(alone + gains["difference"].item())
-        yield f"They take the AUC from {fixed(alone)} to {both}, where 0.5 is chance and 1 is perfect."
+        yield f"The AUC is {fixed(alone)} without them and {both} with, where 0.5 is chance and 1 is perfect."
     if len(beaten := read.gaps(method, "raw").query("high < 0").index):
         yield f"The ungrouped data predicts {listed(beaten, 4)} better than the phenotypes do."
 

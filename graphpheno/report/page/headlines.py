@@ -102,9 +102,7 @@ def _added(read: Reading) -> Iterator[str]:
     kinds = {
         "Yes: with them, the prediction of {} improves.": gains.index[gains["low"] > 0],
         "No clear gain shows for {}.": gains.index[gains["low"] <= 0],
-        "It cannot be told for {}, with so few patients who have it, or do not.": pd.Index(outcomes).difference(
-            gains.index, False
-        ),
+        "For {}, the numbers are too small to tell.": pd.Index(outcomes).difference(gains.index, False),
     }
     yield from (sentence.format(listed(names, 4)) for sentence, names in kinds.items() if len(names))
     if len(outcomes) == 1 and len(gains):

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 from graphpheno import InputError, Patients
-from graphpheno.loading import stage
+from graphpheno.graph.graph import in_memory
+from graphpheno.loading import load
 
 CLEAN = """patient_id,age,weight,sex,smoker,seen
 007,70,81.5,male,1,2021-03-14
@@ -15,10 +16,16 @@ CLEAN = """patient_id,age,weight,sex,smoker,seen
 """
 
 
+def loaded(patients):
+    with in_memory() as graph:
+        load(graph, patients=patients)
+        return graph.patients()
+
+
 def read(tmp_path, content, name="patients.csv", **keys):
     file = tmp_path / name
     file.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return stage(Patients(file=file, id="patient_id", **keys)).patients
+    return loaded(Patients(file=file, id="patient_id", **keys))
 
 
 def test_the_clean_file(tmp_path):
@@ -60,12 +67,12 @@ def test_other_containers_give_the_same(tmp_path):
     pd.testing.assert_frame_equal(read(tmp_path, CLEAN.encode("utf-16"), encoding="utf-16"), clean)
     frame = clean.rename_axis("patient_id")
     pd.testing.assert_frame_equal(read(tmp_path, frame.to_parquet(), "p.parquet"), clean)
-    pd.testing.assert_frame_equal(stage(Patients(file=frame, id="patient_id")).patients, clean)
+    pd.testing.assert_frame_equal(loaded(Patients(file=frame, id="patient_id")), clean)
 
 
 def test_long_ids_that_became_floats_keep_their_digits():
     frame = pd.DataFrame({"id": [94347659190.0, 12.0]})
-    assert stage(Patients(file=frame, id="id")).patients.index.tolist() == ["12", "94347659190"]
+    assert loaded(Patients(file=frame, id="id")).index.tolist() == ["12", "94347659190"]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def demo(tmp_path_factory):
 
 
 def test_the_demo_finds_what_was_planted(demo):
-    fairness = pd.read_csv(demo[0] / "shareable/fairness.csv").query("model != 'baseline'")
+    fairness = pd.read_csv(demo[0] / "private/fairness.csv").query("model != 'baseline'")
     assert set(fairness.query("verdict != 'no clear difference'")["group"]) == {"little_schooling"}
     assert "little_schooling: captured less often" in demo[1] and "of the rows linked" in demo[1]
     features = pd.read_csv(demo[0] / "private/targeting_features.csv")["feature"]

@@ -47,7 +47,7 @@ def known(server, tmp_path_factory):
         '[nutrition]\nfile = "feeds.csv"\npatient = "id"\nday = "day"\nnutrients = ["milk", "lipid"]\n[cohort]',
     )
     edit(study, "[prediction]", '[associations]\noutcome = "age"\nview = "labs"\nmethod = "kmeans"\n[prediction]')
-    patients["long_stay"] = patients["age"] + rng.normal(0, 8, 300) > patients["age"].median()
+    patients["long_stay"] = patients["albumin"] + rng.normal(0, 4, 300) < patients["albumin"].median()
     edit(study, "[outcomes]", '[outcomes]\nlong_stay = { column = "long_stay" }')
     study.write_text(study.read_text() + '[targeting]\noutcome = "long_stay"\nmodels = ["logistic", "lasso"]')
     for name, rows in tables.items():

@@ -120,8 +120,7 @@ def compare(outcome: Outcome, phenotypings: Sequence[Phenotyping], *, seed: int 
     phenotypings = without_excluded(outcome, phenotypings)
     views, fitted = features.views_of(phenotypings), [each for each in phenotypings if not each.failure]
     target = at_risk(outcome, views)
-    kinds = target.events, ~target.events & (target.weights > 0)
-    is_scorable = min(len(np.unique(target.persons[kind])) for kind in kinds) >= LEAST_EVENTS
+    is_scorable = min(target.persons_on_each_side()) >= LEAST_EVENTS
     with step(f"Scoring {outcome.name}"):
         held = _validate(fitted, views, baseline, target, settings, seed) if is_scorable else {}
         combined = held.pop(features.COMBINED, None)

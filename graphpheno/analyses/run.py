@@ -63,6 +63,11 @@ class Run(Drawn):
         return all_views(self.phenotypings)
 
     @property
+    def views_used(self) -> dict[str, View]:
+        """By name: those of the phenotypes, and those whose own features targeting used."""
+        return {view.name: view for view in [*self.views, *(self.targeting.views if self.targeting else ())]}
+
+    @property
     def outcomes(self) -> list[Outcome]:
         judged = [each.outcome for each in self.comparisons] + ([self.targeting.outcome] if self.targeting else [])
         return list({each.name: each for each in judged}.values())
@@ -120,9 +125,10 @@ class Run(Drawn):
 
     def _cohort_table(self) -> pd.DataFrame:
         """Each view's numbers and commonest codes, over the patients who have the view."""
-        views = {view.name: view for view in [*self.views, *(self.targeting.views if self.targeting else ())]}
         tables = [
-            overview(view).assign(view=name) for name, view in views.items() if not view.fused and not view.onsets
+            overview(view).assign(view=name)
+            for name, view in self.views_used.items()
+            if not view.fused and not view.onsets
         ]
         return stacked(tables, ["view", *COLUMNS[:-3]])
 

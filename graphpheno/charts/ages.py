@@ -4,7 +4,7 @@ import pandas as pd
 lazy import altair as alt
 
 from graphpheno.charts.figure import figure
-from graphpheno.charts.forms import BLUE, Chart, along, base, coded, heat_map, lines, named, numerically, panels
+from graphpheno.charts.forms import Chart, along, band, coded, heat_map, lines, named, numerically, panels
 
 AGE = along("age", "Age", nice=False)
 MOST_CODES, MOST_CLUSTERS = 24, 12
@@ -29,12 +29,7 @@ def age_centroids(ages_centroids: pd.DataFrame) -> Chart:
 )
 def primary_share(ages_primary: pd.DataFrame) -> Chart:
     y = along("median", "Ever primary", ".0%")
-    band = (
-        base(ages_primary)
-        .mark_area(color=BLUE, opacity=0.2)
-        .encode(x=AGE, y=y | {"field": "lower_quartile"}, y2="upper_quartile")
-    )
-    return alt.layer(band, lines(ages_primary, AGE, y))
+    return alt.layer(band(ages_primary, AGE, y), lines(ages_primary, AGE, y))
 
 
 @figure(

@@ -124,5 +124,9 @@ def lines(rows: pd.DataFrame, x: dict, y: dict, by: str | None = None, **mark: A
     return chart.encode(color=own, strokeDash=own | {"scale": own["scale"] | {"range": DASHES}})
 
 
+def band(rows: pd.DataFrame, x: dict, y: dict, low: str = "lower_quartile", high: str = "upper_quartile") -> Chart:
+    return base(rows).mark_area(color=BLUE, opacity=0.2).encode(x=x, y=y | {"field": low}, y2=high)
+
+
 def panels(chart: Chart, by: str, order: Iterable[object], columns: int = 4, **size: int) -> Chart:
     return chart.properties(**PANEL | size).facet(alt.Facet(**named(by, order)), columns=columns, spacing=14)

@@ -6,11 +6,11 @@ lazy import altair as alt
 
 from graphpheno.charts.figure import figure
 from graphpheno.charts.forms import (
-    BLUE,
     COLOURS,
     INK,
     Chart,
     along,
+    band,
     base,
     coded,
     heat_map,
@@ -98,13 +98,8 @@ def silhouettes(sweep: pd.DataFrame) -> Chart:
         along("silhouette", "Silhouette", zero=False),
     )
     starts, each_k = base(sweep[["k", "silhouette"]].round(3).drop_duplicates()), sweep.drop_duplicates("k")
-    band = (
-        base(each_k)
-        .mark_area(color=BLUE, opacity=0.2)
-        .encode(x=x, y=y | {"field": "lower_quartile"}, y2="upper_quartile")
-    )
     dots = starts.mark_circle(size=9, color=INK, opacity=0.35).encode(x=x, y=y)
-    return alt.layer(band, dots, lines(each_k, x, y | {"field": "mean_silhouette"}))
+    return alt.layer(band(each_k, x, y), dots, lines(each_k, x, y | {"field": "mean_silhouette"}))
 
 
 @figure(

@@ -4,7 +4,7 @@ import pandas as pd
 lazy import altair as alt
 
 from graphpheno.charts.figure import figure
-from graphpheno.charts.forms import BLUE, GREY, Chart, along, base, intervals, lines
+from graphpheno.charts.forms import BLUE, GREY, Chart, along, band, base, intervals, lines
 
 REACH = 0.3  # of the budgets drawn, unless larger ones were asked for
 
@@ -20,8 +20,8 @@ def capture_curve(capture_curves: pd.DataFrame, capture: pd.DataFrame) -> Chart:
         along("budget", "Patients reached", ".0%"),
         along("captured", "Events captured", ".0%", domain=[0, 1]),
     )
-    band = base(own).mark_area(color=BLUE, opacity=0.2).encode(x=x, y=y | {"field": "low"}, y2="high")
-    return alt.layer(band, lines(pd.concat([own, rows.query("model == 'baseline'")]), x, y, "model"))
+    curves = lines(pd.concat([own, rows.query("model == 'baseline'")]), x, y, "model")
+    return alt.layer(band(own, x, y, "low", "high"), curves)
 
 
 @figure(

@@ -18,6 +18,10 @@ class Target:
     weights: np.ndarray
     persons: np.ndarray
 
+    def persons_on_each_side(self) -> list[int]:
+        """How many are known to have had the event, and how many not to."""
+        return [len(np.unique(self.persons[side & (self.weights > 0)])) for side in (self.events, ~self.events)]
+
     def part(self, is_kept: np.ndarray) -> Target:
         return Target(self.rows[is_kept], self.events[is_kept], self.weights[is_kept], self.persons[is_kept])
 

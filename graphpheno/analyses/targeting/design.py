@@ -132,8 +132,7 @@ def _tested(cohort: Cohort, target: Target, settings: TargetingSettings, rng: np
 
 
 def _check_events(outcome: Outcome, target: Target, who: str) -> None:
-    known = target.part(target.weights > 0)
-    counts = [len(np.unique(known.persons[side])) for side in (known.events, ~known.events)]
+    counts = target.persons_on_each_side()
     if min(counts) < LEAST_EVENTS:
         unknown = len(outcome.cohort.ids) - len(outcome.known)
         raise InputError(

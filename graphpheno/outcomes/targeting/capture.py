@@ -42,8 +42,10 @@ def resampled(rankings: Sequence[Ranking], budgets: np.ndarray, resamples: int, 
     count = rankings[0].sizes.shape[1]
 
     def resample(number: int) -> list[np.ndarray]:
-        draws = np.bincount(np.random.default_rng([seed, number]).integers(count, size=count), minlength=count)
-        return [ranking.captured(budgets, draws.astype(float)) for ranking in rankings]
+        draws = np.bincount(np.random.default_rng([seed, number]).integers(count, size=count), minlength=count).astype(
+            float
+        )
+        return [ranking.captured(budgets, draws) for ranking in rankings]
 
     return np.concatenate(
         run_each(lambda own: np.array(list(map(resample, range(resamples)[own]))), blocks(resamples, RESAMPLES_A_TASK))

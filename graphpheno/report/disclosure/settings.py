@@ -24,7 +24,6 @@ def described(run: Run, threshold: int) -> dict[str, Any]:
     def safe(expression: Any) -> Any:
         return _safe(expression, population.columns, threshold) if isinstance(expression, str) else expression
 
-    views = {view.name: view for view in [*run.views, *(targeting.views if targeting else ())]}
     about = {
         "title": run.title or run.name,
         "seed": run.seed,
@@ -37,7 +36,7 @@ def described(run: Run, threshold: int) -> dict[str, Any]:
         },
         "has_time_zero": population.has_time_zero,
         "has_stays": bool(run.cohort.persons.max() + 1 < len(run.cohort.ids)),
-        "views": {name: {"unit": view.unit, "definition": view.definition} for name, view in views.items()},
+        "views": {name: {"unit": view.unit, "definition": view.definition} for name, view in run.views_used.items()},
         "methods": {
             each.method: {"name": each.estimator.name, **each.estimator.get_params()} for each in run.phenotypings
         },

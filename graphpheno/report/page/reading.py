@@ -77,10 +77,10 @@ class Reading(Released):
         features, risks = self.table("profiles", **fit), self.table("rates", **fit)
         features = features[features["value"] != features["overall"]].groupby("phenotype").head(FEATURES_A_CARD)
         return [
-            row | {"features": _of(features, row["phenotype"]), "risks": _of(risks, row["phenotype"])}
+            row
+            | {
+                name: rows_of(table, phenotype=row["phenotype"])
+                for name, table in (("features", features), ("risks", risks))
+            }
             for row in self.found(fit).dropna(subset="size").to_dict("records")
         ]
-
-
-def _of(table: pd.DataFrame, phenotype: str) -> pd.DataFrame:
-    return table[table["phenotype"] == phenotype]

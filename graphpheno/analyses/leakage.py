@@ -26,10 +26,7 @@ def check_view(outcome: Outcome, view: View) -> None:
         raise InputError(f"The rows of {view.name!r} are diagnoses, which have no outcomes.")
     if not view.cohort.ids.equals(outcome.cohort.ids):
         raise InputError(f"The view {view.name!r} and the outcome {name!r} are of different cohorts.")
-    check_columns(
-        outcome.cohort, name, settings.columns, repr(view.name), view.definition.get("columns", ()), view.cohort
-    )
-    _check_links(outcome, repr(view.name), view.definition.get("columns", ()))
+    _check_features(outcome, repr(view.name), view.definition.get("columns", ()), view.cohort)
     if "nutrition" in view.definition:
         # Death shortens a stay, so feeding over a span that not everyone lived through encodes death.
         if "days" not in view.definition:
@@ -45,8 +42,12 @@ def check_view(outcome: Outcome, view: View) -> None:
 
 def check_expression(outcome: Outcome, user: str, expression: str) -> None:
     used = [name for name in outcome.cohort.population.columns if mentions(expression, name)]
-    check_columns(outcome.cohort, outcome.name, outcome.settings.columns, user, used)
-    _check_links(outcome, user, used)
+    _check_features(outcome, user, used, outcome.cohort)
+
+
+def _check_features(outcome: Outcome, user: str, used: Sequence[str], used_in: Cohort) -> None:
+    check_columns(outcome.cohort, outcome.name, outcome.settings.columns, user, used, used_in)
+    check_links(outcome.cohort, outcome.name, outcome.rows, outcome.known["event"].to_numpy(), user, used)
 
 
 def at_risk(outcome: Outcome, views: Sequence[View]) -> Target:
@@ -81,15 +82,16 @@ def check_columns(
             raise InputError(f"{min(shared)!r} defines the outcome {outcome!r}, so {user} cannot have {column!r}.")
 
 
-def _check_links(outcome: Outcome, user: str, used: Sequence[str]) -> None:
-    """Refuse the columns of a linked table, such as one of deaths, in which having a row tells the outcome."""
-    events = outcome.known["event"].to_numpy()
+def check_links(
+    cohort: Cohort, outcome: str, rows: np.ndarray, events: np.ndarray, user: str, used: Sequence[str]
+) -> None:
+    """Refuse the columns of a linked table, such as one of deaths, in which having a row tells who has the event."""
     for column in used if events.any() and not events.all() else ():
-        for link, flag in links_behind(outcome.cohort, column).items():
-            has_row = flag.to_numpy(bool, na_value=False)[outcome.rows]
+        for link, flag in links_behind(cohort, column).items():
+            has_row = flag.to_numpy(bool, na_value=False)[rows]
             if abs(has_row[events].mean() - has_row[~events].mean()) > TELLING:
                 raise InputError(
-                    f"Having a row in [links.{link}] gives the outcome {outcome.name!r} away, so {user} cannot have "
+                    f"Having a row in [links.{link}] gives the outcome {outcome!r} away, so {user} cannot have "
                     f"{column!r}."
                 )
 

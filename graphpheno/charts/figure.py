@@ -1,6 +1,7 @@
 """A chart with its title and caption, and the list of all that can be drawn."""
 
 import inspect
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
@@ -18,6 +19,10 @@ from graphpheno.charts.renderer import render
 
 Tables = Mapping[str, pd.DataFrame]
 FIT = ("view", "method")
+EMPTY = (
+    '<svg xmlns="http://www.w3.org/2000/svg" width="260" height="24" viewBox="0 0 260 24">'
+    '<text y="16" font-family="sans-serif" font-size="11">Too few patients or events to draw.</text></svg>'
+)
 AT_ONCE = 3  # figures that a result shows of itself in a notebook
 
 
@@ -46,7 +51,8 @@ class Figure:
 
     @property
     def svg(self) -> str:
-        return self.drawing.result()
+        svg = self.drawing.result()
+        return svg if re.match(r'<svg [^>]* width="[\d.]+"', svg) else EMPTY  # with no rows, Vega's size is infinite
 
     def _repr_html_(self) -> str:
         words = f"<b>{escape(self.title)}</b><p>{escape(self.caption)}</p>"

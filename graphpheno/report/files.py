@@ -1,5 +1,7 @@
 """The files of a run: released tables and the page in shareable/, and exact ones in private/."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +28,8 @@ def write_results(run: Run, out: str | Path, **keys: Any) -> Report:
         shareable = _as_texts(always | report.tables) | {PAGE: report.html}
         private = _as_texts({**run.tables, **each_patient, "set_aside": run.audit.set_aside})
         private |= {NETWORK: page} if (page := network_page(run)) else {}
-        _replace(private_folder(Path(out, "private")), private, 0o600)
-        _replace(Path(out, "shareable"), shareable, 0o644)
+        _replace(private_folder(Path(out, "private")), private, write_private)
+        _replace(Path(out, "shareable"), shareable, partial(Path.write_text, encoding="utf-8", newline=""))
     return report
 
 
@@ -35,12 +37,11 @@ def _as_texts(tables: dict[str, pd.DataFrame]) -> dict[str, str]:
     return {f"{name}.csv": to_csv(table) for name, table in tables.items()}
 
 
-def _replace(folder: Path, texts: dict[str, str], mode: int) -> None:
+def _replace(folder: Path, texts: dict[str, str], write: Callable[[Path, str], object]) -> None:
     """An earlier run's files must not pass for this one's, so any others that a run can write go."""
     folder.mkdir(exist_ok=True)
     found = (f"{each.name}_{table}" for each in Finding.__subclasses__() for table in each.table_names())
     for name in {NETWORK, *(f"{table}.csv" for table in (*PERMITTED, *found, "auc_by_method"))} - texts.keys():
         (folder / name).unlink(missing_ok=True)
     for name, text in texts.items():
-        write_private(folder / name, text)
-        (folder / name).chmod(mode)
+        write(folder / name, text)

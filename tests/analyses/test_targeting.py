@@ -229,3 +229,10 @@ def test_a_lone_new_patient_may_have_no_row_in_a_link(embedded):
     new = table[table["id"].isin(found.risks.index) & (table["site"] == "g")][:1]
     risk = gp.assign(embedded, "r", patients=gp.Patients(file=new, id="id"), links=links).risks["died"]
     assert risk.item() == pytest.approx(found.risks["probability"][risk.index].item(), abs=1e-6)
+
+
+def test_an_association_refuses_a_covariate_from_the_table_of_deaths(births):
+    outcome, cohort = births[0], births[0].cohort
+    found = gp.find_phenotypes(gp.read_view(cohort, "v", columns=["sex"]), gp.KMeans(k=2), resamples=0)
+    with pytest.raises(gp.InputError, match=r"\[links.death\] gives the outcome 'death' away"):
+        gp.associate(found, outcome, [(1, 2)], adjust_for=["weight", "death_place"])

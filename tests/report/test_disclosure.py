@@ -1,9 +1,12 @@
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 import graphpheno as gp
+from graphpheno.charts import draw
 from graphpheno.graph.graph import in_memory
 from graphpheno.report.disclosure.permitted import PERMITTED
 from graphpheno.report.disclosure.settings import WITHHELD
@@ -178,3 +181,35 @@ def test_targeting_names_no_rare_code_and_rounding_decides_no_verdict():
     assert (shown["difference_low"] <= exact["difference_low"]).all()
     assert (shown["difference_high"] >= exact["difference_high"]).all()
     assert shown["ppv"].tolist() == pytest.approx(exact["ppv"].tolist(), rel=0.25) and found.models["n"].max() < 450
+
+
+@pytest.mark.parametrize(
+    ("failure", "is_shown"),
+    [
+        ("There is nothing to cluster: no patient has any of these features.", True),
+        ("Only 7 patients differ.", False),
+        ("The value 'kuru' is too rare.", False),
+        ("It failed with KeyError: kuru", False),
+    ],
+)
+def test_a_note_leaves_only_if_it_has_no_number_and_no_value(run, failure, is_shown):
+    failed = gp.Phenotyping.of(run.phenotypings[0].view, "kmeans", gp.KMeans(), failure=failure)
+    tables = gp.Report(gp.Run("r", run.cohort, [failed])).tables
+    assert {(tables[name]["note"] == failure).all() for name in ("methods", "phenotypes")} == {is_shown}
+    assert tables["methods"]["note"].notna().all()
+
+
+def test_shareable_files_follow_the_umask(run, tmp_path):
+    before = os.umask(0o027)
+    try:
+        gp.write_results(run, tmp_path)
+    finally:
+        os.umask(before)
+    modes = {(file.parent.name, file.stat().st_mode & 0o777) for file in tmp_path.glob("*/*")}
+    assert modes == {("shareable", 0o640), ("private", 0o600)}
+
+
+def test_a_chart_with_nothing_left_to_draw_says_so():
+    capture = pd.DataFrame({"model": ["m"], "budget": 0.05, "chosen": True, "difference": np.nan})
+    curves = pd.DataFrame({"model": ["m"], "budget": 0.9, "captured": 0.9, "low": 0.8, "high": 1.0})
+    assert "Too few patients" in draw({"capture": capture, "capture_curves": curves})["capture_curve"].svg

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from graphpheno.analyses.findings.columns import features_of
-from graphpheno.analyses.leakage import check_columns, check_view, sees_window_end
+from graphpheno.analyses.leakage import check_columns, check_links, check_view, sees_window_end
 from graphpheno.analyses.outcome import Outcome, OutcomeSettings
 from graphpheno.errors import InputError
 from graphpheno.views import View, reread
@@ -27,7 +27,13 @@ def followed(view: View, outcome: Outcome | str, others: Sequence[str], at_risk:
         if values.dtype.kind not in "bif":
             raise InputError(f"The outcome {name!r} must be a flag or a number. Define it in [outcomes] or [derived].")
         table = pd.DataFrame({"value": values.astype(bool if values.dtype.kind == "b" else float), "weight": 1.0})
-    check_columns(cohort, name, settings.columns, "`adjust_for` and `admission`", others)
+
+    def check(user: str, used: Sequence[str]) -> None:
+        check_columns(cohort, name, settings.columns, user, used)
+        if table["value"].dtype.kind == "b":
+            check_links(cohort, name, cohort.ids.get_indexer(table.index), table["value"].to_numpy(), user, used)
+
+    check("`adjust_for` and `admission`", others)
     for column in others:
         if cohort.column(column).isna().all():
             raise InputError(f"Nobody in the cohort has a value for {column!r}.")
@@ -39,7 +45,7 @@ def followed(view: View, outcome: Outcome | str, others: Sequence[str], at_risk:
             raise InputError(f"{view.name!r} or a covariate holds codes that {name!r} excludes. Choose another `view`.")
     is_kept = np.ones(len(cohort.ids), dtype=bool)
     for part in view.parts:
-        check_columns(cohort, name, settings.columns, repr(part.name), part.definition.get("columns", ()))
+        check(repr(part.name), part.definition.get("columns", ()))
         if isinstance(outcome, Outcome) and settings.time:
             check_view(outcome, part)
         elif part.daily and "days" not in part.definition and not at_risk:

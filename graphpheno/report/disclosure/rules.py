@@ -1,6 +1,5 @@
 """What may be shown of one column. A rule sees the exact table, and the columns that have been released so far."""
 
-import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
@@ -47,10 +46,9 @@ def label(cells: Cells, name: str) -> pd.Series:
 
 
 def note(cells: Cells, name: str) -> pd.Series:
-    """A library's error may quote values, and a note on too few patients would narrow down a hidden count."""
-    text = cells.exact[name].astype("str").str.replace(r"(?s)(It failed with \w+):.*", r"\1.", regex=True)
-    text = text.str.replace(r"the [\d,]+ different", "the different", regex=True)
-    return text.str.replace(re.compile(r"(a pattern has|there are) under .*"), "too few patients or events", regex=True)
+    """Free text leaves only if it has no number, no quoted value and no library's message, whatever its wording."""
+    text = cells.exact[name].astype("str").str.replace(r": .*\bunder .*", ": too few patients or events", regex=True)
+    return text.mask(text.str.contains(r"""\d|\B['"]|It failed with"""), "The reason is with the private results.")
 
 
 def count(cells: Cells, name: str) -> pd.Series:

@@ -71,7 +71,5 @@ def _inline(svg: str, number: str) -> str:
     """Each chart numbers its gradients for itself, and in one page they must differ."""
     names: dict[str, str] = {}
     svg = re.sub(r'( id="|"url\(#)(\w+)', lambda at: at[1] + names.setdefault(at[2], f"_{number}_{len(names)}"), svg)
-    if not (size := re.match(r'<svg [^>]* width="([\d.]+)"', svg)):  # with nothing to draw, Vega's is infinite
-        return '<p class="note">Too few patients or events to draw.</p>'
-    width = float(size[1])
+    width = float(re.findall(r' width="([\d.]+)"', svg)[0])
     return svg.replace("<svg ", f'<svg style="width:{SCALE * width:.0f}px;min-width:{LEAST_SCALE * width:.0f}px" ', 1)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+UNFORESEEN = "It failed with"  # begins the note of a library's error, which may quote data and so is never released
+
 
 class GraphphenoError(Exception):
     """Base of every error that a user can put right."""
@@ -24,7 +26,7 @@ def reason_for(error: Exception) -> str:
     """For the note on a method, model or analysis that failed. A cluster's failure is none of theirs, and is raised."""
     if isinstance(error, ClusterError):
         raise error
-    return str(error) if isinstance(error, InputError) else f"It failed with {type(error).__name__}: {error}"
+    return str(error) if isinstance(error, InputError) else f"{UNFORESEEN} {type(error).__name__}: {error}"
 
 
 def suggest(wrong: str, choices: Iterable[str]) -> str:

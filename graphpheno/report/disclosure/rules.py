@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from graphpheno.errors import UNFORESEEN
 from graphpheno.outcomes.incidence import wilson
 
 STEP = 5
@@ -46,9 +47,9 @@ def label(cells: Cells, name: str) -> pd.Series:
 
 
 def note(cells: Cells, name: str) -> pd.Series:
-    """Free text leaves only if it has no number, no quoted value and no library's message, whatever its wording."""
+    """Free text leaves only if it has no number, no quoted value and no library's message."""
     text = cells.exact[name].astype("str").str.replace(r": .*\bunder .*", ": too few patients or events", regex=True)
-    return text.mask(text.str.contains(r"""\d|\B['"]|It failed with"""), "The reason is with the private results.")
+    return text.mask(text.str.contains(rf"""\d|\B['"]|{UNFORESEEN}"""), "The reason is with the private results.")
 
 
 def count(cells: Cells, name: str) -> pd.Series:

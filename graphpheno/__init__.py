@@ -31,7 +31,18 @@ lazy from graphpheno.graph.graph import Graph, open
 lazy from graphpheno.graph.local.server import LocalServer
 lazy from graphpheno.graph.queries.library import queries
 lazy from graphpheno.graph.runs import drop_run, list_runs
-lazy from graphpheno.loading import Audit, Diagnoses, Drugs, Link, Nutrition, Patients, load
+lazy from graphpheno.loading import (
+    Audit,
+    Database,
+    Diagnoses,
+    Dictionary,
+    Drugs,
+    Link,
+    Measurements,
+    Nutrition,
+    Patients,
+    load,
+)
 lazy from graphpheno.parallel.dask import cluster
 lazy from graphpheno.phenotypes import Phenotyping, find_phenotypes, judge_view
 lazy from graphpheno.report import Report, summary, write_results
@@ -45,8 +56,10 @@ __all__ = [
     "ClusterError",
     "Cohort",
     "Comparison",
+    "Database",
     "Dbscan",
     "Diagnoses",
+    "Dictionary",
     "Dpgmm",
     "Drugs",
     "Fused",
@@ -61,6 +74,7 @@ __all__ = [
     "Link",
     "LocalServer",
     "Louvain",
+    "Measurements",
     "Nutrition",
     "Outcome",
     "Patients",

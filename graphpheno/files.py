@@ -1,10 +1,12 @@
 """Files and folders: those that hold patient data or secrets, and those that ship with the package."""
 
+import gzip
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, cast
 
 PACKAGE = Path(__file__).parent
 
@@ -12,6 +14,10 @@ PACKAGE = Path(__file__).parent
 def shipped(folder: str) -> Path:
     """A top-level folder of the repository, which a wheel carries inside the package."""
     return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
+
+
+def unzipped(file: Path) -> IO[bytes]:
+    return cast("IO[bytes]", gzip.open(file)) if file.suffix.lower() == ".gz" else file.open("rb")
 
 
 def private_folder(folder: Path) -> Path:

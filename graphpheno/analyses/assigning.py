@@ -1,7 +1,7 @@
 """Phenotypes and risks for new patients, from what a run stored."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph, in_memory
 from graphpheno.graph.runs import write_of
 from graphpheno.graph.schema import KEY
-from graphpheno.loading import Audit, Diagnoses, Drugs, Link, Nutrition, Patients, stage, store
+from graphpheno.loading import Audit, Tables, stage, store
 from graphpheno.outcomes.binning import bin_features
 from graphpheno.phenotypes.likeness import nearest_patients
 from graphpheno.phenotypes.placing import place
@@ -75,16 +75,7 @@ class Assignment:
         write_private(file, text)
 
 
-def assign(
-    graph: Graph,
-    run: str,
-    *,
-    patients: Patients,
-    diagnoses: Diagnoses | None = None,
-    drugs: Drugs | None = None,
-    nutrition: Nutrition | None = None,
-    links: Mapping[str, Link] | None = None,
-) -> Assignment:
+def assign(graph: Graph, run: str, **tables: Any) -> Assignment:
     """The tables are given as to `load`, and need no outcomes. The graph does not change."""
     parameters, models = _parameters(graph, run), Models.read(graph, run).of_patients()
     names = graph.read(schema.PHENOTYPE, ["view", "method", "phenotype", "name"], run=run).to_pandas()
@@ -93,11 +84,10 @@ def assign(
         raise InputError(f"The run {run!r} found no phenotypes of patients, so there are none to assign.")
     settings, columns = CohortSettings(**parameters["cohort"]), models.columns
     like = [each for each in graph.patient_columns() if settings.is_needed(each.name, [*columns, settings.where or ""])]
-    staged = stage(patients, diagnoses, drugs, nutrition, links, like)
+    staged = stage(Tables(**tables), like)
     with in_memory() as new, step("Assigning"):
         store(new, staged)
-        if nutrition and nutrition.nutrient:
-            _add_nutrients(graph, new)
+        _add_absent(graph, new, [table for table, part in staged.parts.items() if part.is_long])
         cohort = Cohort.everyone(Population(new, settings.needed_for(columns)))
         _check_alike(graph, cohort, parameters["time_zero"])
         encoded = {name: view.encode(cohort) for name, view in models.views.items() if not view.fused}
@@ -159,14 +149,15 @@ def _check_alike(graph: Graph, new: Cohort, has_time_zero: bool) -> None:
             )
 
 
-def _add_nutrients(graph: Graph, new: Graph) -> None:
-    """A table with a row for each nutrient given does not show those that no new patient got."""
-    known = graph.read(schema.NUTRIENT)
-    names = known[KEY].to_pylist()
-    for name in set(new.read(schema.NUTRIENT)[KEY].to_pylist()) - {*names}:
-        raise InputError(f"The run knows no nutrient {name!r}. {suggest(name, names)}")
-    with new.writing("nutrients") as writer:
-        writer.write(schema.NUTRIENT, known)
+def _add_absent(graph: Graph, new: Graph, tables: Sequence[str]) -> None:
+    """A table with a row for each nutrient or result does not show those that no new patient got."""
+    for kind in (schema.EVENTS[table].target for table in tables):
+        known = graph.read(kind)
+        keys = known[KEY].to_pylist()
+        for key in set(new.read(kind)[KEY].to_pylist()) - {*keys} if kind is schema.NUTRIENT else ():
+            raise InputError(f"The run knows no nutrient {key!r}. {suggest(key, keys)}")
+        with new.writing("absent") as writer:
+            writer.write(kind, known)
 
 
 def _meets(population: Population, was_listed: bool) -> pd.Series:

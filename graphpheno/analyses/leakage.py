@@ -26,7 +26,7 @@ def check_view(outcome: Outcome, view: View) -> None:
         raise InputError(f"The rows of {view.name!r} are diagnoses, which have no outcomes.")
     if not view.cohort.ids.equals(outcome.cohort.ids):
         raise InputError(f"The view {view.name!r} and the outcome {name!r} are of different cohorts.")
-    _check_features(outcome, repr(view.name), view.definition.get("columns", ()), view.cohort)
+    _check_features(outcome, repr(view.name), view.inputs, view.cohort)
     if "nutrition" in view.definition:
         # Death shortens a stay, so feeding over a span that not everyone lived through encodes death.
         if "days" not in view.definition:

@@ -17,7 +17,12 @@ from graphpheno.graph.store import Where, as_lists
 lazy from graphpheno.graph.bolt import Bolt
 lazy from graphpheno.graph.local.mirror import Mirror
 
-OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+# Nothing reaches the network unasked, and no patient's data spills into temporary files.
+OFFLINE: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "temp_directory": "",
+}
 PREFIX = "graphpheno_"  # keeps our tables apart from any that the file's owner has
 LOCK_WAIT_SECONDS = 10
 MIRROR_SUFFIX = ".neo4j"
@@ -38,14 +43,14 @@ class EmbeddedStore:
             stored = _stored_columns(database, kind)
             if not stored or not stored.keys() >= where.keys():
                 return columns.empty_table()
-            chosen = ", ".join(_quote(name) if name in stored else "NULL" for name in columns.names)
+            chosen = ", ".join(quoted_name(name) if name in stored else "NULL" for name in columns.names)
             rows = database.sql(
                 f"SELECT {chosen} FROM {_selection(kind, where)}", params=list(as_lists(where).values())
             )
             return rows.to_arrow_table().rename_columns(columns.names).cast(columns)
 
     def upsert(self, kind: Node, table: pa.Table) -> None:
-        changes = ", ".join(f"{name} = incoming.{name}" for name in map(_quote, table.column_names))
+        changes = ", ".join(f"{name} = incoming.{name}" for name in map(quoted_name, table.column_names))
         with self._receiving(kind, table) as database:
             database.execute(
                 f"MERGE INTO {_table(kind)} USING incoming USING ({KEY}) "
@@ -94,7 +99,7 @@ class EmbeddedStore:
                 quoted = str(draft).replace("'", "''")
                 database.execute(f"ATTACH '{quoted}' AS {PREFIX}draft (TYPE duckdb)")
                 shutil.copymode(self.path, draft)
-                database.execute(f"COPY FROM DATABASE {_quote(own)} TO {PREFIX}draft; DETACH {PREFIX}draft")
+                database.execute(f"COPY FROM DATABASE {quoted_name(own)} TO {PREFIX}draft; DETACH {PREFIX}draft")
                 draft.replace(self.path)
             finally:
                 draft.unlink(missing_ok=True)
@@ -121,8 +126,8 @@ class EmbeddedStore:
             for name, sql_type, *_ in database.execute("DESCRIBE incoming").fetchall():
                 if stored.get(name) != sql_type:
                     if name.lower() in spelled:
-                        database.execute(f"ALTER TABLE {_table(kind)} DROP COLUMN {_quote(name)}")
-                    database.execute(f"ALTER TABLE {_table(kind)} ADD COLUMN {_quote(name)} {sql_type}")
+                        database.execute(f"ALTER TABLE {_table(kind)} DROP COLUMN {quoted_name(name)}")
+                    database.execute(f"ALTER TABLE {_table(kind)} ADD COLUMN {quoted_name(name)} {sql_type}")
             yield database
             database.unregister("incoming")
 
@@ -156,9 +161,7 @@ class MemoryStore(EmbeddedStore):
     def __init__(self) -> None:
         self.location = "The study's data"
         # Without those threads, the gigabytes that compression frees stay taken.
-        self._connection = duckdb.connect(
-            config={**OFFLINE, "temp_directory": "", "allocator_background_threads": True}
-        )
+        self._connection = duckdb.connect(config={**OFFLINE, "allocator_background_threads": True})
         self._connection.execute("ATTACH ':memory:' AS passing (COMPRESS); USE passing")
 
     @contextmanager
@@ -181,7 +184,7 @@ def _stored_columns(database: duckdb.DuckDBPyConnection, kind: Kind) -> dict[str
 
 
 def _selection(kind: Kind, where: Where) -> str:
-    conditions = [f"{_quote(name)} IN (SELECT unnest(?::TEXT[]))" for name in where]
+    conditions = [f"{quoted_name(name)} IN (SELECT unnest(?::TEXT[]))" for name in where]
     return f"{_table(kind)} WHERE {' AND '.join(conditions) or 'true'}"
 
 
@@ -189,5 +192,9 @@ def _table(kind: Kind) -> str:
     return PREFIX + kind.name
 
 
-def _quote(name: str) -> str:
+def quoted_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def quoted_text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

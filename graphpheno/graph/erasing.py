@@ -28,8 +28,9 @@ def erase(graph: Graph, ids: Iterable[object]) -> list[str]:
     if not (keys := gone.tolist()):
         return []
     theirs = graph.read(schema.MEMBER_OF, ["target"], source=keys)["target"].unique().to_pylist()
-    events = {table: _of_others(graph, has, gone) for table, (has, _) in schema.CODED.items()}
+    events = {table: _of_others(graph, schema.EVENTS[table], gone) for table in (*schema.CODED, "measurements")}
     unheld = {is_a.target: _unheld(graph, is_a, events[table]) for table, (_, is_a) in schema.CODED.items()}
+    unheld[schema.MEASURE] = sorted({*graph.read(schema.MEASURE)[KEY].to_pylist()} - {*events["measurements"].unique()})
     by_age = graph.read(schema.DIAGNOSIS_MEMBER_OF, ["target"])["target"].unique().to_pylist()  # any may count them
     runs = sorted(
         {*graph.read(schema.PHENOTYPE, ["run"], **{KEY: theirs + by_age})["run"].to_pylist()}

@@ -61,15 +61,18 @@ UNFINISHED = Node("Unfinished", {"name": TEXT})
 PATIENT = Node("Patient", {"id": TEXT, "name": TEXT, "person": TEXT, "time_zero": DATE, "nutrition_days": WHOLES})
 DIAGNOSIS = Node("Diagnosis", {"name": TEXT, "system": TEXT, "code": TEXT, "level": TEXT})
 DRUG = Node("Drug", {"name": TEXT, "system": TEXT, "code": TEXT, "level": WHOLE})
+MEASURE = Node("Measure", {"name": TEXT, "unit": TEXT})
 NUTRIENT = Node("Nutrient", {"name": TEXT})
 HAS_DIAGNOSIS = Relationship(
     PATIENT, "HAS_DIAGNOSIS", DIAGNOSIS, {"is_primary": FLAG, "date": DATE, "age": NUMBER, "stay": TEXT}
 )
 TAKES = Relationship(PATIENT, "TAKES", DRUG, {"date": DATE, "stay": TEXT})
+MEASURED = Relationship(PATIENT, "MEASURED", MEASURE, {"date": DATE, "hour": NUMBER, "value": NUMBER})
 RECEIVED = Relationship(PATIENT, "RECEIVED", NUTRIENT, {"day": WHOLE, "amount": NUMBER})
 DIAGNOSIS_IS_A = Relationship(DIAGNOSIS, "IS_A", DIAGNOSIS)
 DRUG_IS_A = Relationship(DRUG, "IS_A", DRUG)
 CODED = {"diagnoses": (HAS_DIAGNOSIS, DIAGNOSIS_IS_A), "drugs": (TAKES, DRUG_IS_A)}
+EVENTS = {"diagnoses": HAS_DIAGNOSIS, "drugs": TAKES, "measurements": MEASURED, "nutrition": RECEIVED}
 
 # What was found
 RUN = Node(

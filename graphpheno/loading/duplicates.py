@@ -3,8 +3,8 @@
 import pandas as pd
 
 from graphpheno.loading.audit import Audit
+from graphpheno.loading.reading.table import TextTable
 from graphpheno.loading.sources import Keyed
-from graphpheno.loading.table import TextTable
 
 WAYS_OUT = {
     "refuse": 'Keep one row for each patient, set `duplicates = "drop"` if the rows are the same, or name the column '
@@ -47,7 +47,7 @@ def _agreed(
         differing = rows.loc[[first, second]].nunique(dropna=False).loc[lambda counts: counts > 1].index
         how = f", with another {differing[0]!r}" if len(differing) else ""
         what = "id" if section == "patients" else "key"
-        table.refuse(again, f"is a duplicate {what}, also on {table.unit} {first}{how}. {WAYS_OUT[source.duplicates]}")
+        table.refuse(again, f"is a duplicate {what}, also on {table.place(first)}{how}. {WAYS_OUT[source.duplicates]}")
     return pd.DataFrame()
 
 

@@ -9,8 +9,8 @@ from graphpheno.graph.schema import KEY, key_of
 from graphpheno.loading.codes import code_system
 
 
-def hierarchy(codes: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, int]:
-    """From keys and the file's names: nodes, IS_A links, and how many codes their edition does not list."""
+def hierarchy(codes: pd.DataFrame, titles: dict[str, str]) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+    """Nodes, IS_A links, and how many codes their edition does not list. `titles` go before the file's names."""
     nodes: dict[str, dict[str, object]] = {}
     parents: dict[str, str] = {}
     unlisted = 0
@@ -20,11 +20,10 @@ def hierarchy(codes: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, int]:
         lineage = system.lineage(code)
         keys = [key_of(system_name, concept.code) for concept in lineage]
         for each, (own_code, title, level) in zip(keys, lineage, strict=True):
-            nodes.setdefault(
-                each, {KEY: each, "name": title or own_code, "system": system_name, "code": own_code, "level": level}
-            )
+            name = title or titles.get(each) or own_code
+            nodes.setdefault(each, {KEY: each, "name": name, "system": system_name, "code": own_code, "level": level})
         parents.update(pairwise(keys))
-        if given_name and system.takes_name(lineage[0]):
+        if given_name and key not in titles and system.takes_name(lineage[0]):
             nodes[key]["name"] = given_name
         unlisted += not system.lists(code)
     links = pd.DataFrame(parents.items(), columns=["source", "target"])

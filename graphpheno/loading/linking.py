@@ -10,14 +10,14 @@ import pandas as pd
 from graphpheno.errors import InputError
 from graphpheno.graph.columns import LINKED, Column, plain_name
 from graphpheno.loading.audit import Audit
-from graphpheno.loading.casting import Kind, as_labels, by_spelling, cast, infer_kind, is_missing
+from graphpheno.loading.cells.casting import Kind, as_labels, by_spelling, cast, infer_kind, is_missing
+from graphpheno.loading.cells.typed import narrowed, stated_kinds, typed_columns, without_gap_marks
 from graphpheno.loading.duplicates import unite
 from graphpheno.loading.matching import Match
 from graphpheno.loading.patients import column_of
 from graphpheno.loading.reading import read_table
+from graphpheno.loading.reading.table import TextTable
 from graphpheno.loading.sources import Link
-from graphpheno.loading.table import TextTable
-from graphpheno.loading.typed import narrowed, stated_kinds, typed_columns, without_gap_marks
 
 NO_ROW = 0  # a line that no file has
 KINDS: dict[str, Kind] = {"b": "flag", "i": "number", "f": "number", "M": "date", "O": "category"}
@@ -27,7 +27,7 @@ def linked(
     patients: pd.DataFrame, id_column: str, name: str, source: Link, like: Sequence[Column], audit: Audit
 ) -> pd.DataFrame:
     """`patients` with the table's columns, each named after the link, and a flag for those who have a row in it."""
-    table = without_gap_marks(source, read_table(source, f"links.{name}", source.pairs[0][0]))
+    table = without_gap_marks(read_table(source, f"links.{name}", source.pairs[0][0]))
     theirs = partial(column_of, patients, id_column)
     pairs = [(table.column(key), theirs(on)) for key, on in source.pairs]
     keys, wanted = map(_joined, zip(*(_comparable(*pair, table, id_column) for pair in pairs), strict=True))

@@ -1,6 +1,6 @@
 """Bring the graph into line with checked tables, writing only those that have changed."""
 
-from collections.abc import Mapping
+from typing import Any
 
 import pyarrow as pa
 
@@ -12,25 +12,19 @@ from graphpheno.graph.graph import LOADING, Graph, Writer
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship
 from graphpheno.graph.store import Where
 from graphpheno.loading.audit import Audit
-from graphpheno.loading.sources import Diagnoses, Drugs, Link, Nutrition, Patients
 from graphpheno.loading.staging import Part, Staged, stage
+from graphpheno.loading.tables import Tables
 from graphpheno.progress import step
 
-NODES_OF = {"diagnoses": schema.DIAGNOSIS, "drugs": schema.DRUG, "nutrition": schema.NUTRIENT}
+NODES_OF = {table: kind.target for table, kind in schema.EVENTS.items()}
 
 
-def load(
-    graph: Graph,
-    *,
-    patients: Patients,
-    diagnoses: Diagnoses | None = None,
-    drugs: Drugs | None = None,
-    nutrition: Nutrition | None = None,
-    links: Mapping[str, Link] | None = None,
-    replace: bool = False,
-) -> Audit:
-    """Check the tables, then write them. A graph holds one dataset: another one needs `replace`."""
-    staged = stage(patients, diagnoses, drugs, nutrition, links)
+def load(graph: Graph, *, replace: bool = False, **tables: Any) -> Audit:
+    """Check the tables, then write them. A graph holds one dataset: another one needs `replace`.
+
+    `tables` are `patients`, `diagnoses`, `drugs`, `measurements`, `nutrition` and `links`, or a `source` of them.
+    """
+    staged = stage(Tables(**tables))
     with gathering(graph, staged.rows):
         store(graph, staged, replace=replace)
     return staged.audit

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from graphpheno.errors import InputError
 from graphpheno.graph.columns import plain_name
 from graphpheno.loading.audit import Audit
-from graphpheno.loading.table import TextTable
+from graphpheno.loading.reading.table import TextTable
 
 PADDING = r"\b0+\B|[ .\-/]"
 Columns = Callable[[str], pd.Series]  # the patients', by name

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from graphpheno.loading.audit import Audit
-from graphpheno.loading.casting import cast, infer_kind
+from graphpheno.loading.cells.casting import cast, infer_kind
 from graphpheno.loading.patients import known_patients
+from graphpheno.loading.reading.table import TextTable
 from graphpheno.loading.sources import Nutrition
-from graphpheno.loading.table import TextTable
 
 SHOWN = 20
 
@@ -50,7 +50,7 @@ def read_nutrition(source: Nutrition, table: TextTable, ids: pd.Index, audit: Au
         entries = {str(name): (day_of[own], values.to_numpy()[own, 0]) for name, own in groups.items()}
     else:
         entries = {str(name): (day_of, amounts.to_numpy()) for name, amounts in values.items()}
-    repeats = max((len(own) - len(pd.unique(own)) for own, _ in entries.values()), default=0)
+    repeats = len(rows) - (sum(len(pd.unique(own)) for own, _ in entries.values()) if source.nutrient else len(days))
     audit.count("nutrition", "further rows of the same day united", repeats)
     if source.nutrient:  # which shows a second spelling
         audit.count("nutrition", f"nutrients ({', '.join(list(entries)[:SHOWN])})", len(entries))

@@ -9,11 +9,11 @@ from graphpheno.errors import InputError
 from graphpheno.graph import schema
 from graphpheno.graph.columns import Column, describe_columns, find_column
 from graphpheno.loading.audit import Audit
-from graphpheno.loading.casting import by_spelling, read_ids
+from graphpheno.loading.cells.casting import by_spelling, read_ids
+from graphpheno.loading.cells.typed import stated_kinds, typed_columns, without_gap_marks
 from graphpheno.loading.duplicates import unite
+from graphpheno.loading.reading.table import TextTable
 from graphpheno.loading.sources import Patients
-from graphpheno.loading.table import TextTable
-from graphpheno.loading.typed import stated_kinds, typed_columns, without_gap_marks
 
 STORED_AS = {"b": schema.FLAG, "i": schema.WHOLE, "f": schema.NUMBER, "M": schema.DATE, "O": schema.TEXT}
 
@@ -26,10 +26,10 @@ def read_patients(
     if ids.empty:
         raise InputError(f"{table.label} has a header and no patients.")
     audit.count("patients", "rows", len(ids))
-    table, stated = without_gap_marks(source, table), stated_kinds(source, table, like)
+    table, stated = without_gap_marks(table), stated_kinds(source, table, like)
     stated |= dict.fromkeys(table.matching(source.person or []), "category")
     stated |= dict.fromkeys(table.matching(source.time_zero or []), "date")
-    rows = typed_columns(table, table.cells.columns.drop([ids.name, *event_columns]), stated, "patients", audit)
+    rows = typed_columns(table, table.cells.columns.drop([ids.name, *{*event_columns}]), stated, "patients", audit)
     if event_columns and source.duplicates == "refuse":
         source = source.model_copy(update={"duplicates": "drop"})
     ids = unite(rows, ids, source, table, "patients", audit).sort_values()

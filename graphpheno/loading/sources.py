@@ -1,5 +1,6 @@
 """Where each table is and what its columns mean. These are also the study file's sections."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -10,16 +11,28 @@ from pydantic import Field, field_validator, model_validator
 from graphpheno.settings import Settings
 
 
+@dataclass(frozen=True, eq=False)
+class Mapped:
+    """A table that a mapping made from a database's own."""
+
+    label: str
+    rows: pd.DataFrame
+    origins: pd.Series | None  # by row, from 1
+
+
 class Source(Settings):
     file: Any  # a path or a DataFrame
+    sheet: str | None = None
     encoding: str = "utf-8"
+    quoted: bool = True  # whether a quotation mark can enclose a cell
     decimal: Literal[".", ","] | None = None
     date_format: str | None = None
+    missing: dict[str, list[int | float | str]] = {}
 
     @field_validator("file")
     @classmethod
-    def _locate(cls, file: Any) -> Path | pd.DataFrame:
-        if isinstance(file, pd.DataFrame):
+    def _locate(cls, file: Any) -> Path | pd.DataFrame | Mapped:
+        if isinstance(file, pd.DataFrame | Mapped):
             return file
         if not isinstance(file, str | Path):
             raise ValueError("Give a path or a DataFrame.")
@@ -33,7 +46,6 @@ class Keyed(Source):
     episodes: str | None = None  # the column that orders several rows of one key; their last values are kept
     categories: list[str] = []
     numbers: list[str] = []
-    missing: dict[str, list[int | float | str]] = {}
 
 
 class Patients(Keyed):
@@ -67,11 +79,20 @@ class Link(Keyed):
         return self
 
 
+class Dictionary(Source):
+    """Codes with their names, such as WHO's list of ATC codes or Athena's concepts."""
+
+    code: str
+    name: str
+
+
 class Coded(Source):
     patient: str
     code: str | list[str]  # names, or patterns such as "dx*"
     system: str
+    version: str | None = None  # the column that tells each row's system
     name: str | None = None
+    dictionary: Dictionary | None = None
     date: str | None = None
     stay: str | None = None
 
@@ -89,6 +110,23 @@ class Drugs(Coded):
 
     code: str | list[str] = []
     system: str = "atc"
+
+
+class Measurements(Source):
+    """A row for each result, with its `name` and `value`; or for each sample, with a column for each of `columns`."""
+
+    patient: str
+    name: str | None = None
+    value: str | None = None
+    unit: str | None = None
+    columns: list[str] = []
+    date: str | None = None
+
+    @model_validator(mode="after")
+    def _is_one_form(self) -> Self:
+        if any((self.name, self.value, self.unit)) if self.columns else not (self.name and self.value):
+            raise ValueError("Give either the columns `name` and `value`, or a list of `columns`.")
+        return self
 
 
 class Nutrition(Source):

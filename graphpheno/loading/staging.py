@@ -1,6 +1,6 @@
 """Read and check the whole input, and lay it out as nodes and relationships. Nothing is written yet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,15 +13,37 @@ from graphpheno.graph import schema
 from graphpheno.graph.columns import Column
 from graphpheno.graph.schema import KEY, Kind
 from graphpheno.loading.audit import Audit
+from graphpheno.loading.cells.typed import without_gap_marks
 from graphpheno.loading.coded import code_columns, read_coded
 from graphpheno.loading.hierarchy import hierarchy
 from graphpheno.loading.linking import linked
+from graphpheno.loading.mapping import mapped
+from graphpheno.loading.measurements import read_measurements
 from graphpheno.loading.nutrition import read_nutrition
 from graphpheno.loading.patients import patient_nodes, read_patients, stored_columns
-from graphpheno.loading.reading import read_table
-from graphpheno.loading.sources import Coded, Diagnoses, Drugs, Link, Nutrition, Patients, Source
-from graphpheno.loading.table import TextTable
+from graphpheno.loading.reading import read_table, suffix_of
+from graphpheno.loading.reading.table import TextTable
+from graphpheno.loading.reading.workbook import WORKBOOKS
+from graphpheno.loading.sources import Coded, Measurements, Nutrition, Patients, Source
+from graphpheno.loading.tables import Tables
 from graphpheno.progress import step
+
+Events = Coded | Measurements | Nutrition
+DETAILS = (
+    "date",
+    "stay",
+    "age",
+    "primary",
+    "version",
+    "name",
+    "value",
+    "unit",
+    "columns",
+    "day",
+    "nutrient",
+    "nutrients",
+    "amount",
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +53,7 @@ class Part:
     rows: int
     fingerprint: str
     tables: dict[Kind, pa.Table | pd.DataFrame]
+    is_long: bool = False  # its nutrients or measures are named in its rows, and not by its columns
 
 
 @dataclass(frozen=True)
@@ -46,36 +69,41 @@ class Staged:
         return sum(part.rows for part in self.parts.values())
 
 
-def stage(
-    patients: Patients,
-    diagnoses: Diagnoses | None = None,
-    drugs: Drugs | None = None,
-    nutrition: Nutrition | None = None,
-    links: Mapping[str, Link] | None = None,
-    like: Sequence[Column] = (),
-) -> Staged:
+def stage(tables: Tables, like: Sequence[Column] = ()) -> Staged:
     """`like` gives columns the types that they have in another dataset, which a few rows might not show."""
     with step("Reading the tables"):
-        audit, first = Audit(), read_table(patients, "patients", patients.id)
-
-        def table_of(source: Coded | Nutrition, kind: str) -> TextTable:
-            if _is_same_file(source, patients):
-                return replace(first, source=source)
-            return read_table(source, kind, source.patient)
-
-        coded = {kind: source for kind, source in (("diagnoses", diagnoses), ("drugs", drugs)) if source}
-        shared = [source for source in coded.values() if _is_same_file(source, patients)]
-        event_columns = [name for source in shared for name in _event_columns(source, first)]
-        frame, id_column = read_patients(patients, first, event_columns, like, audit), first.column(patients.id).name
-        for name, link in (links or {}).items():
-            frame = linked(frame, str(id_column), name, link, like, audit)
-        ids, columns, nodes = frame.index, stored_columns(frame), patient_nodes(frame, patients, str(id_column))
+        audit = Audit()
+        sources = tables.tables | (mapped(tables.source, tables, audit) if tables.source else {})
+        patients = sources["patients"]
+        events = {kind: source for kind in schema.EVENTS if (source := sources.pop(kind))}
+        frame, id_column, sharing = _patients(patients, events, like, audit)
+        for name, link in tables.links.items():
+            frame = linked(frame, id_column, name, link, like, audit)
+        ids, columns, nodes = frame.index, stored_columns(frame), patient_nodes(frame, patients, id_column)
         parts = {"patients": Part(len(ids), fingerprint(nodes), {schema.PATIENT: nodes})}
-        for kind, source in coded.items():
-            parts[kind] = _coded_part(source, table_of(source, kind), ids, kind, audit)
-        if nutrition:
-            parts["nutrition"] = _nutrition_part(nutrition, table_of(nutrition, "nutrition"), ids, audit)
-    return Staged(patients.file.resolve() if isinstance(patients.file, Path) else None, ids, columns, parts, audit)
+        for kind in list(events):
+            source = events.pop(kind)  # so that each table's text goes once it is read
+            table = without_gap_marks(
+                sharing.pop(kind) if kind in sharing else read_table(source, kind, source.patient)
+            )
+            parts[kind] = _part(source, table, ids, kind, audit)
+            audit.trace(kind, table.origins)
+    origin = tables.source.folder if tables.source and not tables.patients else patients.file
+    return Staged(origin.resolve() if isinstance(origin, Path) else None, ids, columns, parts, audit)
+
+
+def _patients(
+    source: Patients, events: dict[str, Events], like: Sequence[Column], audit: Audit
+) -> tuple[pd.DataFrame, str, dict[str, TextTable]]:
+    """The patients, the name of their id column, and the kinds of event that are in the same table."""
+    table, sharing = read_table(source, "patients", source.id), dict[str, TextTable]()
+    for kind, other in events.items():
+        if _is_same_file(other, source):
+            is_workbook = isinstance(source.file, Path) and suffix_of(source.file) in WORKBOOKS
+            own = read_table(other, kind, other.patient) if is_workbook else replace(table, source=other)
+            sharing |= {kind: own} if own.label == table.label else {}
+    event_columns = [name for kind in sharing for name in _event_columns(events[kind], table)]
+    return read_patients(source, table, event_columns, like, audit), str(table.column(source.id).name), sharing
 
 
 def _is_same_file(one: Source, other: Source) -> bool:
@@ -84,19 +112,29 @@ def _is_same_file(one: Source, other: Source) -> bool:
     return one.file is other.file
 
 
-def _event_columns(source: Coded, table: TextTable) -> list[str]:
-    """Its codes and names; and its dates and the like, if they differ between the rows of a patient."""
-    details = table.matching(
-        [name for key in ("date", "stay", "age", "primary") if (name := getattr(source, key, None))]
-    )
+def _event_columns(source: Events, table: TextTable) -> list[str]:
+    """Its codes and names; and its other columns, such as dates, if they differ between the rows of a patient."""
+    details = [*table.matching(getattr(source, key, None) or []) for key in DETAILS]
     ids = table.column(source.patient)
     varying = [] if ids.is_unique else [name for name in details if table.cells[name].groupby(ids).nunique().max() > 1]
-    return code_columns(source, table) + table.matching(source.name or []) + varying
+    if isinstance(source, Coded):
+        return code_columns(source, table) + table.matching(source.name or []) + varying
+    return varying
+
+
+def _part(source: Events, table: TextTable, ids: pd.Index, kind: str, audit: Audit) -> Part:
+    if isinstance(source, Coded):
+        return _coded_part(source, table, ids, kind, audit)
+    if isinstance(source, Nutrition):
+        return _nutrition_part(source, table, ids, audit)
+    results = read_measurements(source, table, ids, audit)
+    tables: dict[Kind, pa.Table | pd.DataFrame] = {schema.MEASURE: results.measures, schema.MEASURED: results.events}
+    return Part(len(results.events), fingerprint(results.events), tables, not source.columns)
 
 
 def _coded_part(source: Coded, table: TextTable, ids: pd.Index, kind: str, audit: Audit) -> Part:
     found = read_coded(source, table, ids, kind, audit)
-    nodes, links, unlisted = hierarchy(found.codes)
+    nodes, links, unlisted = hierarchy(found.codes, found.titles)
     audit.count(kind, "distinct codes", len(found.codes))
     audit.count(kind, "of them not in the edition, kept", unlisted)
     has, is_a = schema.CODED[kind]
@@ -115,4 +153,6 @@ def _nutrition_part(source: Nutrition, table: TextTable, ids: pd.Index, audit: A
         schema.PATIENT: pa.table({KEY: pa.array(ids[patients]), "nutrition_days": observed}),
         schema.RECEIVED: daily.given,
     }
-    return Part(len(daily.days), fingerprint(daily.days, daily.given, sorted(daily.nutrients)), tables)
+    return Part(
+        len(daily.days), fingerprint(daily.days, daily.given, sorted(daily.nutrients)), tables, bool(source.nutrient)
+    )

@@ -1,6 +1,7 @@
 """What a study file may say. docs/study-file.md explains each key."""
 
 import tomllib
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,15 +13,13 @@ from graphpheno.analyses.findings import AssociationSettings, FeedingSettings
 from graphpheno.analyses.targeting import TargetingSettings
 from graphpheno.clustering import Method
 from graphpheno.errors import InputError
-from graphpheno.loading import Diagnoses, Drugs, Link, Nutrition, Patients
+from graphpheno.loading import Tables
 from graphpheno.outcomes.target import COMPARATORS
 from graphpheno.phenotypes import make_method
 from graphpheno.phenotypes.finding import RESAMPLES
 from graphpheno.report.disclosure import ReportSettings
 from graphpheno.settings import Seed, Settings, Specs
 from graphpheno.views import CohortSettings, Derived, ViewSettings
-
-TABLES = ("patients", "diagnoses", "drugs", "nutrition", "links")
 
 
 class PhenotypeSettings(Settings):
@@ -57,15 +56,10 @@ class StudyTargeting(TargetingSettings):
         return self.model_dump(include={*TargetingSettings.model_fields}, exclude_defaults=True)
 
 
-class Study(Settings):
+class Study(Tables):
     name: str = Field(min_length=1)
     title: str = ""
     seed: Seed = 0
-    patients: Patients
-    diagnoses: Diagnoses | None = None
-    drugs: Drugs | None = None
-    nutrition: Nutrition | None = None
-    links: dict[str, Link] = {}
     derived: Derived = {}
     cohort: CohortSettings = CohortSettings()
     views: dict[str, ViewSettings] | None = None
@@ -84,15 +78,11 @@ class Study(Settings):
         asking = {"phenotypes", "prediction", "feeding", "associations", "sensitivity"} & self.model_fields_set
         return not self.targeting or bool(asking or self.targeting.phenotypes)
 
-    @property
-    def tables(self) -> dict[str, Any]:
-        return {table: getattr(self, table) for table in TABLES}
-
-    def chosen_views(self) -> dict[str, ViewSettings]:
+    def chosen_views(self, loaded: Collection[str]) -> dict[str, ViewSettings]:
         """Without [views], one for each table of codes."""
         if self.views is not None:
             return self.views
-        return {table: ViewSettings(codes=table) for table in ("diagnoses", "drugs") if getattr(self, table)}
+        return {table: ViewSettings(codes=table) for table in ("diagnoses", "drugs") if table in loaded}
 
 
 def read_study(file: str | Path) -> Study:
@@ -107,12 +97,8 @@ def read_study(file: str | Path) -> Study:
         raise InputError(f"There is no study file {file}.") from error
     except (UnicodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{file} is not TOML in UTF-8: {error}") from error
+    except RecursionError as error:
+        raise InputError(f"{file} nests its tables or lists hundreds deep. No study needs more than ten.") from error
     except InputError as error:
         raise InputError(f"{file}, {error}") from error
-
-    def located(table: Any) -> Any:
-        if isinstance(table, dict):
-            return {name: located(link) for name, link in table.items()}
-        return table and table.model_copy(update={"file": file.parent / table.file})
-
-    return study.model_copy(update=located(study.tables))
+    return study.within(file.parent)

@@ -11,6 +11,7 @@ from graphpheno.analyses.saving import NEIGHBOURS
 from graphpheno.clustering import Fused, Method
 from graphpheno.errors import InputError, suggest
 from graphpheno.files import private_folder, write_private
+from graphpheno.graph import schema
 from graphpheno.graph.copying import gathering
 from graphpheno.graph.graph import Graph, in_memory
 from graphpheno.loading import Audit, load, stage, store
@@ -35,14 +36,14 @@ def run_study(
     """Load, analyse, store the run and write its tables. With no `graph`, one in `out` follows the files."""
     study = read_study(file)
     seed = study.seed if seed is None else seed
-    methods, staged = study.phenotypes.estimators(seed), stage(**study.tables)
+    methods, staged = study.phenotypes.estimators(seed), stage(study)
     with in_memory() as trial:  # a study's mistakes show here, before the real graph changes
         store(trial, staged)
         _check(study, methods, trial, seed)
     private, location = private_folder(Path(out, "private")), graph.location if graph else OWN_GRAPH
     if graph is None:
         graph, replace = graphpheno.graph.graph.open(private / OWN_GRAPH), True
-    with gathering(graph, staged.rows + len(staged.ids) * NEIGHBOURS * len(study.chosen_views())):
+    with gathering(graph, staged.rows + len(staged.ids) * NEIGHBOURS * len(study.chosen_views(staged.parts))):
         store(graph, staged, replace=replace)
         audit = staged.audit
         del staged  # from here on the graph has the tables
@@ -84,7 +85,8 @@ def _analysed(study: Study, methods: dict[str, Method], graph: Graph, seed: int,
 
 def _read(study: Study, methods: dict[str, Method], graph: Graph) -> tuple[Cohort, list[View], list[Outcome]]:
     cohort = select(graph, **study.cohort.given() | {"derived": {**study.cohort.derived, **study.derived}})
-    views = [read_view(cohort, name, **view.given()) for name, view in study.chosen_views().items()]
+    chosen = study.chosen_views(graph.read(schema.SOURCE)["name"].to_pylist())
+    views = [read_view(cohort, name, **view.given()) for name, view in chosen.items()]
     outcomes = [read_outcome(cohort, name, **outcome.given()) for name, outcome in study.outcomes.items()]
     if any(isinstance(method, Fused) for method in methods.values()):
         views.append(fuse([view for view in views if not view.onsets]))

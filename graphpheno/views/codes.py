@@ -15,7 +15,7 @@ from graphpheno.errors import InputError
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph
 from graphpheno.graph.schema import KEY
-from graphpheno.loading.codes import code_system
+from graphpheno.loading.codes import GENERATION, code_system
 
 Level = str | int | list[str | int] | None
 SPAN = re.compile(r"([A-Z]?\d\w\w?)\s*-\s*([A-Z]?\d\w\w?)")
@@ -74,11 +74,12 @@ class Codes:
         """Refuse what means nothing here nor in the edition: a slip of the pen must not pass for a code nobody has."""
         systems = list(map(code_system, self.nodes["system"].unique()))
         for text in map(str.strip, codes if systems else ()):
-            span = SPAN.fullmatch(text.upper())
+            _, code = self._parted(text)
+            span = SPAN.fullmatch(code.upper())
             is_listed = (
                 span[1] <= span[2]
                 if span
-                else any((own := each.normalise(text)) and each.lists(own) for each in systems)
+                else any((own := each.normalise(code)) and each.lists(own) for each in systems)
             )
             if not is_listed and not self._named(text).any():
                 raise InputError(f"{text!r} is not a code of the {self.table}, nor a range or chapter of them.")
@@ -114,18 +115,28 @@ class Codes:
         held.eliminate_zeros()
         return replace(self, held=held)
 
+    def _parted(self, text: str) -> tuple[pd.Series, str]:
+        """Which nodes are of the system that stands before a colon, all if none does; and the rest of the text."""
+        system, colon, code = text.partition(":")
+        is_own = self.nodes["system"] == code_system(system).name if colon else False
+        return (is_own, code.strip()) if np.any(is_own) else (self.nodes["system"].notna(), text)
+
     def _named(self, text: str) -> np.ndarray:
         """The nodes that a code, a range of categories or a chapter means, however it is spelt."""
-        code, level = self.nodes["code"], self.nodes["level"].astype("str")
-        is_named = code == text.upper()
-        if span := SPAN.fullmatch(text.upper()):
-            return (is_named | (level == "category") & code.between(span[1], span[2])).to_numpy()
-        for system in self.nodes["system"].unique():
-            own = code_system(system).normalise(text)
+        code, level, (is_allowed, bare) = self.nodes["code"], self.nodes["level"].astype("str"), self._parted(text)
+        is_named = code == bare.upper()
+        if span := SPAN.fullmatch(bare.upper()):
+            is_named |= (level == "category") & code.between(span[1], span[2]) & (code.str.len() == len(span[1]))
+        for system in () if span else self.nodes["system"].unique():
+            own = code_system(system).normalise(bare)
             # An edition may not list 765.0 and yet have 765.01.
             is_below = (level == "subcategory") & code.str.startswith(own or "?")
             is_named |= (self.nodes["system"] == system) & ((code == own) | is_below)
-        return is_named.to_numpy()
+        systems = self.nodes["system"][is_named & is_allowed]
+        if systems.map(GENERATION).nunique() > 1:
+            ways = " or ".join(f"'{system}:{bare}'" for system in sorted(systems.unique()))
+            raise InputError(f"{text!r} means one thing in ICD-9 and another in ICD-10. Write {ways}.")
+        return (is_named & is_allowed).to_numpy()
 
 
 def positions(keys: pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> np.ndarray:

@@ -95,9 +95,15 @@ class FrozenView:
         whole = as_matrix(sets[is_recorded] @ indicator(columns, width + len(known)))
         return Encoded(is_recorded, whole[:, :width], ~is_recorded & self.everyone_has, whole)
 
+    def _source(self, cohort: Cohort) -> pd.DataFrame:
+        if summary := self.definition.get("nutrition"):
+            return Daily.read(cohort).within(self.definition.get("days")).summarised(summary)
+        if names := self.definition.get("measures"):
+            return cohort.population.measured(names, self.definition["rule"])[cohort.is_member]
+        return cohort.patients
+
     def _numbers(self, cohort: Cohort) -> Encoded:
-        summary, days = self.definition.get("nutrition"), self.definition.get("days")
-        source = Daily.read(cohort).within(days).summarised(summary) if summary else cohort.patients
+        source = self._source(cohort)
         names = dict.fromkeys(scale.column for scale in self.scales)
         table = pd.DataFrame(
             {name: source[find_column(name, source.columns, "The new patients' table")] for name in names}, cohort.ids

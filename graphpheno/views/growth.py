@@ -9,7 +9,7 @@ from scipy.special import boxcox
 
 from graphpheno.errors import InputError
 from graphpheno.graph.columns import find_column, plain_name
-from graphpheno.loading.casting import FLAGS, cast
+from graphpheno.loading.cells.casting import FLAGS, cast
 from graphpheno.loading.reading import read_table
 from graphpheno.loading.sources import Source
 from graphpheno.settings import Settings

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, cast
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from graphpheno.graph.schema import KEY
 from graphpheno.settings import Settings
 from graphpheno.views.codes import Codes, positions
 from graphpheno.views.growth import ZScore
+from graphpheno.views.measures import Which, keys_of, summarised
 from graphpheno.views.scores import ScoreName, score
 from graphpheno.views.sql import evaluate
 
@@ -27,12 +28,18 @@ class Score(Settings):
     score: ScoreName
 
 
+class Measured(Settings):
+    measure: str
+    rule: Which
+
+
 def _as_rule(given: object) -> object:
     """Tell the kind of a table of keys by any one of them, so that an error is about that kind."""
-    return ZScore(**given) if isinstance(given, dict) and given.keys() & ZScore.model_fields.keys() else given
+    kinds = [kind for kind in (ZScore, Measured) if isinstance(given, dict) and given.keys() & kind.model_fields.keys()]
+    return kinds[0](**cast("dict", given)) if kinds else given
 
 
-Rule = Annotated[str | Score | ZScore, BeforeValidator(_as_rule)]
+Rule = Annotated[str | Score | Measured | ZScore, BeforeValidator(_as_rule)]
 Derived = Mapping[str, Rule]
 
 
@@ -61,7 +68,7 @@ class Population:
     settings: CohortSettings
     excluded: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by table, the codes to do without
     _codes: dict[str, Codes] = field(default_factory=dict)  # as read, before any are excluded
-    cut: dict[str, int] = field(default_factory=dict)  # by table, the events that fell outside the window
+    cut: dict[str, int] = field(default_factory=dict)  # by what they are, the events that fell outside the window
 
     @cached_property
     def roles(self) -> pd.DataFrame:
@@ -82,6 +89,8 @@ class Population:
     def _derived(self, rule: Rule, table: pd.DataFrame) -> object:
         if isinstance(rule, Score):
             return score(rule.score, self.codes("diagnoses"))
+        if isinstance(rule, Measured):
+            return self.measured([rule.measure], rule.rule).iloc[:, 0]
         return evaluate(rule, table) if isinstance(rule, str) else rule.of_patients(table)
 
     @property
@@ -92,26 +101,40 @@ class Population:
         """The plain names of `column` and of all that go into it; with `measured_only`, but a z-score's age and sex."""
         sources = {name: {name} for name in map(plain_name, self.columns)}
         for name, rule in self.settings.derived.items():
+            if isinstance(rule, Measured):
+                sources[plain_name(name)].add(plain_name(rule.measure))
             for other in list(sources):
                 if mentions(rule.of if measured_only and isinstance(rule, ZScore) else rule, other):
                     sources[plain_name(name)] |= sources[other]
-        return sources.get(plain_name(column), set())
+        return sources.get(plain_name(column), {plain_name(column)})  # a measure is made from itself
 
     def codes(self, table: str) -> Codes:
         if table not in self._codes:
-            if not self.graph.node(schema.SOURCE, table):
-                raise InputError(f"There are no {table}. Add [{table}] to the study, or load them.")
+            self._require(table)
             self._codes[table] = Codes.read(self.graph, table, self.roles.index, self.events(table))
         return self._codes[table].without(self.excluded[table]) if table in self.excluded else self._codes[table]
 
-    def events(self, table: str, more: Sequence[str] = ()) -> pa.Table:
+    def measured(self, names: Sequence[str], which: Which) -> pd.DataFrame:
+        """By id, a column for each of those measures."""
+        self._require("measurements")
+        keys = keys_of(self.graph, names)
+        events = self.events(
+            "measurements", ["date", "hour", "value"], f"results of {', '.join(names)}", target=list(keys)
+        )
+        return summarised(events, which, keys, self.roles.index)
+
+    def _require(self, table: str) -> None:
+        if not self.graph.node(schema.SOURCE, table):
+            raise InputError(f"There are no {table}. Add [{table}] to the study, or load them.")
+
+    def events(self, table: str, more: Sequence[str] = (), what: str = "", **where: list[str]) -> pa.Table:
         """Source, target and `more` of the events that may be features."""
-        has, look_back = schema.CODED[table][0], self.settings.look_back
+        has, look_back = schema.EVENTS[table], self.settings.look_back
         if not self.has_time_zero:
             if look_back:
                 raise InputError("`look_back` counts from time zero. Name its column as `time_zero` in [patients].")
-            return self.graph.read(has, ["source", "target", *more])
-        events = self.graph.read(has, ["source", "target", *dict.fromkeys(["date", *more])])
+            return self.graph.read(has, ["source", "target", *more], **where)
+        events = self.graph.read(has, ["source", "target", *dict.fromkeys(["date", *more])], **where)
         zero = self.roles["time_zero"].to_numpy()[positions(events["source"], pa.array(self.roles.index))]
         before = (zero - events["date"].to_numpy()) / np.timedelta64(1, "D")
         is_undated = events["date"].is_null().to_numpy()
@@ -121,7 +144,7 @@ class Population:
                 "for every row or, if they were known by then, set `keep_undated = true` in [cohort]."
             )
         is_kept = is_undated | ((before >= 0) & (before <= (look_back or np.inf)))
-        self.cut[table] = int((~is_kept).sum())
+        self.cut[what or table] = int((~is_kept).sum())
         return events.filter(is_kept)
 
 

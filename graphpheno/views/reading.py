@@ -1,4 +1,4 @@
-"""Read a view from the graph: code sets, patient columns, nutrition, or diagnoses by age."""
+"""Read a view from the graph: code sets, patient columns, measures, nutrition, or diagnoses by age."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +14,7 @@ from graphpheno.similarity import as_matrix
 from graphpheno.views.ages import AgeSettings, Onsets
 from graphpheno.views.codes import Level
 from graphpheno.views.cohort import Cohort
+from graphpheno.views.measures import Which
 from graphpheno.views.nutrition import Daily
 from graphpheno.views.scaling import Scale, fit_scales
 from graphpheno.views.view import View
@@ -25,19 +26,23 @@ class ViewSettings(AgeSettings):
     codes: Literal["diagnoses", "drugs"] | None = None
     level: Level = None
     columns: list[str] | None = None
+    measures: list[str] | None = None
+    rule: Which | None = None
     nutrition: Literal["mean", "share"] | None = None
     days: tuple[int, int] | None = None
     ages_of: Literal["diagnoses"] | None = None
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if sum(map(bool, (self.codes, self.columns, self.nutrition, self.ages_of))) != 1:
-            raise InputError("A view needs one of `codes`, `columns`, `nutrition` and `ages_of`.")
+        if sum(map(bool, (self.codes, self.columns, self.measures, self.nutrition, self.ages_of))) != 1:
+            raise InputError("A view needs one of `codes`, `columns`, `measures`, `nutrition` and `ages_of`.")
         allowed = AgeSettings.model_fields if self.ages_of else ["valid_only"] * bool(self.codes)
         for key in self.model_fields_set & AgeSettings.model_fields.keys() - {*allowed}:
             raise InputError(f"`{key}` goes with `ages_of`.")
         if (self.level is not None and not self.codes) or (self.days and not self.nutrition):
             raise InputError("`level` goes with `codes`, and `days` with `nutrition`.")
+        if bool(self.measures) != bool(self.rule):
+            raise InputError('`measures` goes with a `rule`: "first", "last" or "mean".')
         if self.days and self.days[0] > self.days[1]:
             raise InputError("`days` is the first day, then the last.")
         return self
@@ -50,6 +55,9 @@ def read_view(cohort: Cohort, name: str, **keys: Any) -> View:
         return _code_view(cohort, name, settings, settings.codes)
     if settings.nutrition:
         return _nutrition_view(cohort, name, settings, settings.nutrition)
+    if settings.measures and settings.rule:
+        table = cohort.population.measured(sorted(settings.measures), settings.rule)
+        return _number_view(cohort, name, settings, table[cohort.is_member])
     if settings.ages_of:
         return _age_view(cohort, name, settings)
     columns = sorted({str(cohort.column(column).name) for column in settings.columns or ()})

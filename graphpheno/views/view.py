@@ -57,6 +57,11 @@ class View:
         return self.everyone[self.is_recorded]
 
     @property
+    def inputs(self) -> list[str]:
+        """The patient columns or the measures that it is made from."""
+        return self.definition.get("columns") or self.definition.get("measures", [])
+
+    @property
     def unit(self) -> str:
         return "diagnoses" if self.onsets else "patients"
 

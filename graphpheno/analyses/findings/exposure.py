@@ -45,7 +45,7 @@ def followed(view: View, outcome: Outcome | str, others: Sequence[str], at_risk:
             raise InputError(f"{view.name!r} or a covariate holds codes that {name!r} excludes. Choose another `view`.")
     is_kept = np.ones(len(cohort.ids), dtype=bool)
     for part in view.parts:
-        check(repr(part.name), part.definition.get("columns", ()))
+        check(repr(part.name), part.inputs)
         if isinstance(outcome, Outcome) and settings.time:
             check_view(outcome, part)
         elif part.daily and "days" not in part.definition and not at_risk:

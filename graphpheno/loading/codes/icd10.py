@@ -1,4 +1,4 @@
-"""WHO's ICD-10 and the US ICD-10-CM: chapters, blocks, categories and the codes beneath them."""
+"""WHO's ICD-10, and the US and Australian editions: chapters, blocks, categories and the codes beneath them."""
 
 import re
 from bisect import bisect
@@ -40,6 +40,9 @@ class Icd10(CodeSystem):
     def lists(self, code: str) -> bool:
         return _edition(self.package).is_valid_item(code)
 
+    def codes(self) -> list[str]:
+        return [code for code in set(_edition(self.package).get_all_codes()) if FORM.fullmatch(code)]
+
     def _title(self, code: str) -> str | None:
         return _edition(self.package).get_description(code) if self.lists(code) else None
 
@@ -47,6 +50,22 @@ class Icd10(CodeSystem):
 class Icd10Cm(Icd10):
     package: ClassVar = "simple_icd_10_cm"
     filler: ClassVar = re.compile(r"^X$")  # any other X is part of the code
+
+
+class Icd10Am(Icd10):
+    """Australia's is WHO's, but for its codes of chronic conditions. Its own titles are licensed."""
+
+    def owns(self, code: str) -> bool:
+        return "U78" <= code[:3] <= "U88"
+
+    def lineage(self, code: str) -> list[Concept]:
+        if not self.owns(code):
+            return super().lineage(code)
+        levels = {code: "subcategory", code[:3]: "category", "U78-U88": "block"}
+        return [*(Concept(each, None, level) for each, level in levels.items()), _groups(self.package, "U07")[-1]]
+
+    def lists(self, code: str) -> bool:
+        return self.owns(code) or super().lists(code)
 
 
 @cache

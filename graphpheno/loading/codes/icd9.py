@@ -62,6 +62,15 @@ class Icd9(CodeSystem):
     def lists(self, code: str) -> bool:
         return code.replace(".", "") in _titles()
 
+    def codes(self) -> list[str]:
+        return list(filter(None, map(self.normalise, _titles())))
+
+    def may_have_lost_zeros(self, text: str) -> bool:
+        whole, _, part = text.replace(",", ".").partition(".")
+        others = [whole.zfill(3) + part + "0"] if part or len(whole) == 3 else []  # 250.1 or 250.10
+        others += [] if part else [f"0{whole}", f"00{whole}"]  # 389 or 0389
+        return whole.isdigit() and any(map(self.lists, others))
+
 
 @cache
 def _titles() -> dict[str, str | None]:

@@ -33,6 +33,14 @@ class CodeSystem:
         """False for a well-formed code that the edition does not have."""
         return True
 
+    def codes(self) -> list[str]:
+        """All that the edition lists."""
+        return []
+
+    def may_have_lost_zeros(self, text: str) -> bool:
+        """Whether `text`, had it been stored as a number, could have been another code."""
+        return False
+
     def takes_name(self, concept: Concept) -> bool:
         """Whether a name in the user's file should name this node."""
         return concept.title is None

@@ -1,6 +1,6 @@
 """A table whose cells are all text, and whose errors name the file, the line and the column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import NoReturn
 
@@ -18,6 +18,8 @@ class TextTable:
     label: str
     unit: str = "line"  # or "row", where there are no lines
     separator: str = ""
+    numeric: pd.DataFrame = field(default_factory=pd.DataFrame)  # which cells were stored as numbers
+    origins: pd.Series | None = None  # of a mapping's rows: where in its files each came from
 
     def column(self, name: str) -> pd.Series:
         return self.cells[find_column(name, self.cells.columns, self.label)]
@@ -31,7 +33,17 @@ class TextTable:
             names += found or [find_column(pattern, self.cells.columns, self.label)]
         return list(dict.fromkeys(names))
 
+    def stored_as_numbers(self, name: str) -> pd.Series:
+        """The cells of a column that the file held as numbers, and so without zeros at either end."""
+        for own, is_number in self.numeric.items():
+            if plain_name(str(own)) == plain_name(name):
+                return self.cells[name][is_number[self.cells.index]]
+        return self.cells[name][:0]
+
+    def place(self, line: int) -> str:
+        return f"{self.unit} {line}" if self.origins is None else f"the row from {self.origins[line]}"
+
     def refuse(self, cells: pd.Series, problem: str) -> NoReturn:
         """Stop at the first of `cells`, which are a part of one column."""
-        place = f"{self.label}, {self.unit} {cells.index[0]}, column {cells.name!r}"
+        place = f"{self.label}, {self.place(cells.index[0])}, column {cells.name!r}"
         raise InputError(f"{place}: {cells.iloc[0][:60]!r} {problem}")

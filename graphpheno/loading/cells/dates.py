@@ -2,14 +2,18 @@
 
 import re
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphpheno.errors import InputError
-from graphpheno.loading.table import TextTable
+from graphpheno.loading.reading.table import TextTable
 
 TIME = r"[ T:]\d{1,2}:\d\d.*$"
 SHAPE = r"\d{4}-\d\d?-\d\d?|\d\d?-\d\d?-\d{4}|\d\d?-\d\d?-\d\d|\d\d?-?[A-Za-z]{3,9}-?\d{2,4}|[A-Za-z]{3,9}-\d\d?-\d{4}"
 FORMATS = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d%b%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"]
+CLOCK = r"(?i)[ T:](?P<h>\d{1,2}):(?P<m>\d\d)(?::(?P<s>\d\d))?[.,\d]* ?(?P<half>[ap]m)?"
 
 
 def is_date(cells: pd.Series) -> pd.Series:
@@ -19,9 +23,9 @@ def is_date(cells: pd.Series) -> pd.Series:
 def parse_dates(cells: pd.Series, table: TextTable) -> pd.Series:
     """The days of filled cells, without the time of day."""
     if given := table.source.date_format:
-        text, formats = _without_time(cells), [re.sub(r"[ T:]?%[HI].*", "", given), FORMATS[0]]
+        text, formats = without_time(cells), [re.sub(r"[ T:]?%[HI].*", "", given), FORMATS[0]]
     else:
-        text, formats = _dashed(cells), FORMATS
+        text, formats = _dashed(cells).str.replace(r"^((?:19|2\d)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3", regex=True), FORMATS
     try:
         readings = [_read(text, form) for form in formats]
     except ValueError as error:
@@ -40,6 +44,22 @@ def parse_dates(cells: pd.Series, table: TextTable) -> pd.Series:
     return best.astype("datetime64[ms]")
 
 
+def parse_hours(cells: pd.Series) -> pd.Series:
+    """The time of day as it is written, in hours; missing where there is none.
+
+    >>> parse_hours(pd.Series(["2021-03-14T06:30:00+01:00", "3/14/2021 12:15 AM", "2021-03-14"])).tolist()
+    [6.5, 0.25, nan]
+    """
+    found = pc.extract_regex(pa.array(cells), CLOCK)
+    hours, minutes, seconds = (
+        pc.utf8_lpad(pc.struct_field(found, part), 1, "0").cast(pa.float64()).to_numpy(zero_copy_only=False)
+        for part in "hms"
+    )
+    half = pc.utf8_lower(pc.struct_field(found, "half")).to_numpy(zero_copy_only=False)
+    hours = np.select([half == "am", half == "pm"], [hours % 12, hours % 12 + 12], hours)
+    return pd.Series(hours + minutes / 60 + seconds / 3600, cells.index)
+
+
 def _read(text: pd.Series, form: str) -> pd.Series:
     days = pd.to_datetime(text, format=form, errors="coerce").dt.normalize()
     if "%y" in form:  # a year of two digits is never in the future
@@ -47,9 +67,9 @@ def _read(text: pd.Series, form: str) -> pd.Series:
     return days
 
 
-def _without_time(cells: pd.Series) -> pd.Series:
+def without_time(cells: pd.Series) -> pd.Series:
     return cells.str.replace(TIME, "", regex=True)
 
 
 def _dashed(cells: pd.Series) -> pd.Series:
-    return _without_time(cells).str.replace(r"[/., ]+", "-", regex=True)
+    return without_time(cells).str.replace(r"[/., ]+", "-", regex=True)

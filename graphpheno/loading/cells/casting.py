@@ -6,13 +6,15 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from graphpheno.loading.dates import is_date, parse_dates
-from graphpheno.loading.numbers import is_number, parse_numbers
-from graphpheno.loading.table import TextTable
+from graphpheno.loading.cells.dates import is_date, parse_dates, without_time
+from graphpheno.loading.cells.numbers import is_number, parse_numbers
+from graphpheno.loading.reading.limits import check_keys
+from graphpheno.loading.reading.table import TextTable
 
 MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?", "."})
 FLAGS = dict.fromkeys(("y", "yes", "true", "t", "1"), True) | dict.fromkeys(("n", "no", "false", "f", "0"), False)
 CODE_LIKE = r"0\d+|\d{19,}"  # as numbers these would lose digits
+ROUNDED = r"\d([.,]\d+)?[eE]\+\d\d"
 TOTALS = r"(?i)((grand |sub ?)?totals?|sum|mean|median|average|count):?|\(\d+ rows?( affected)?\)"
 
 Kind = Literal["flag", "number", "date", "category"]
@@ -36,6 +38,8 @@ def cast(cells: pd.Series, kind: Kind, table: TextTable, missing: Collection[str
     """Only `missing` marks a gap in a category, where NA or None may be an answer."""
     if kind == "category":
         return by_spelling(cells, lambda text: _one_spelling_each(text[~text.isin(missing)], cells.value_counts()))
+    if kind == "date":  # with its time, nearly every cell would be a spelling of its own
+        cells = without_time(cells)
     parse = {"flag": _parse_flags, "number": _parse_numbers, "date": parse_dates}[kind]
     return by_spelling(cells, lambda text: parse(text[~is_missing(text)], table))
 
@@ -66,6 +70,9 @@ def read_ids(table: TextTable, name: str) -> pd.Series:
         table.refuse(ids[is_total], "looks like a row of totals. Remove it.")
     if (is_header := ids == ids.name).any():
         table.refuse(ids[is_header], "repeats the header. Remove that row.")
+    if (is_rounded := ids.str.fullmatch(ROUNDED)).any():
+        table.refuse(ids[is_rounded], "is a long id that a spreadsheet has rounded. Export the ids again, as text.")
+    check_keys(ids, table)
     return as_labels(ids)
 
 

@@ -8,16 +8,16 @@ import pandas as pd
 
 from graphpheno.graph.columns import Column, plain_name
 from graphpheno.loading.audit import Audit
-from graphpheno.loading.casting import Kind, as_labels, cast, infer_kind, is_missing
-from graphpheno.loading.numbers import BOUND
+from graphpheno.loading.cells.casting import Kind, as_labels, cast, infer_kind, is_missing
+from graphpheno.loading.cells.numbers import BOUND
+from graphpheno.loading.reading.table import TextTable
 from graphpheno.loading.sources import Keyed
-from graphpheno.loading.table import TextTable
 
 
-def without_gap_marks(source: Keyed, table: TextTable) -> TextTable:
+def without_gap_marks(table: TextTable) -> TextTable:
     """The cells that the user lists under `missing` become empty."""
     cells = table.cells.copy(deep=False)
-    for name, values in source.missing.items():
+    for name, values in table.source.missing.items():
         column = table.column(name)
         words = as_labels(pd.Series(list(map(str, values)), dtype="str")).str.lower()
         cells[column.name] = column.mask(as_labels(column).str.lower().isin(words), "")

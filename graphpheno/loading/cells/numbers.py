@@ -3,7 +3,7 @@
 import pandas as pd
 import pyarrow as pa
 
-from graphpheno.loading.table import TextTable
+from graphpheno.loading.reading.table import TextTable
 
 BOUND = r"^(?:[<>]=?|[≤≥])\s*"
 UNIT = r"^[$€£] ?| ?[$€£]$| [A-Za-zµμ°][^ ]*$"  # dropped only if every cell has the same

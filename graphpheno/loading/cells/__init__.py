@@ -1,0 +1,1 @@
+"""From columns of text to flags, numbers, dates and categories."""

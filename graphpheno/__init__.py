@@ -46,6 +46,7 @@ lazy from graphpheno.loading import (
 lazy from graphpheno.parallel.dask import cluster
 lazy from graphpheno.phenotypes import Phenotyping, find_phenotypes, judge_view
 lazy from graphpheno.report import Report, summary, write_results
+lazy from graphpheno.study.init import init_study
 lazy from graphpheno.study.running import assign_study, load_study, run_study
 lazy from graphpheno.views import Cohort, View, fuse, read_view, select
 
@@ -100,6 +101,7 @@ __all__ = [
     "find_phenotypes",
     "fuse",
     "group_by_admission",
+    "init_study",
     "judge_view",
     "list_runs",
     "load",

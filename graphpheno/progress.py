@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 _under_way: list[str] = []
 
@@ -17,6 +17,15 @@ def step(text: str) -> Iterator[None]:
     finally:
         _under_way.pop()
         _show()
+
+
+@contextmanager
+def waiting_for(lock: AbstractContextManager[object], what: str) -> Iterator[None]:
+    """Hold `lock` for the block. Until it is ours, say why nothing happens."""
+    with ExitStack() as held:
+        with step(f"Waiting for another write to {what}"):
+            held.enter_context(lock)
+        yield
 
 
 def _show() -> None:

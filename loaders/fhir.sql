@@ -91,7 +91,8 @@ SELECT origin, patient, stay, coding.system,
     coalesce(coding.display, concept.text, medicationReference.display, label, if(coding.system LIKE '%name', coding.code, NULL)) AS name,
     if(coding.rank IS NULL AND name IS NOT NULL, NULL, coding.code) AS code,
     day(coalesce(effectiveDateTime, effectivePeriod.start, whenHandedOver, authoredOn)) AS date,
-    if(doNotPerform, 'not to be given', voided(status)) AS set_aside
+    CASE WHEN doNotPerform THEN 'not to be given' WHEN concept IS NULL AND name IS NULL THEN 'its Medication is not in the files'
+        ELSE voided(status) END AS set_aside
 FROM (SELECT *, best(concept) AS coding FROM medications);
 
 -- A row for the observation's own value, or for each of its components.

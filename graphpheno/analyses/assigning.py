@@ -12,8 +12,8 @@ import pandas as pd
 from graphpheno.analyses.features import one_hot
 from graphpheno.analyses.models import Models
 from graphpheno.analyses.run import stacked
+from graphpheno.drafts import drafting
 from graphpheno.errors import GraphError, InputError, suggest
-from graphpheno.files import write_private
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph, in_memory
 from graphpheno.graph.runs import write_of
@@ -72,7 +72,8 @@ class Assignment:
         if file.exists() and file.stat().st_size and not file.read_bytes().startswith(HEADER):
             raise InputError(f"{file} exists and holds something else. Choose another name.")
         file.parent.mkdir(parents=True, exist_ok=True)
-        write_private(file, text)
+        with drafting() as drafts:
+            drafts.write(file, text)
 
 
 def assign(graph: Graph, run: str, **tables: Any) -> Assignment:

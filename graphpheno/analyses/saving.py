@@ -16,7 +16,7 @@ from graphpheno.analyses.targeting.design import BASELINE
 from graphpheno.errors import GraphError
 from graphpheno.fingerprint import fingerprint
 from graphpheno.graph import schema
-from graphpheno.graph.graph import Graph, Writer
+from graphpheno.graph.graph import Graph, Writer, exclusively
 from graphpheno.graph.runs import replacing
 from graphpheno.graph.schema import KEY, key_of
 from graphpheno.phenotypes import Phenotyping
@@ -29,6 +29,7 @@ PACKAGES = ("graphpheno", "numpy", "scipy", "scikit-learn", "numba")
 NEIGHBOURS = 20  # of the stored edges, unless a graph method on the view says otherwise
 
 
+@exclusively
 def save_run(graph: Graph, run: Run) -> None:
     """Write the similarity edges, phenotypes, outcomes and risks. Edges that have not changed are left alone."""
     if graph.require_data() and graph.fingerprint() != run.cohort.fingerprint:

@@ -1,5 +1,6 @@
-"""demo, run, assign and load."""
+"""init, demo, run, assign and load."""
 
+import shlex
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +16,17 @@ app = Typer()
 StudyFile = Annotated[Path, Argument(help="The study's TOML file.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, whose workers then do the fits.")]
 RunGraph = Annotated[str | None, Option(help=f"{GRAPH} By default, a file in the results.")]
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(help="The folder of your tables, or of OMOP, FHIR or MIMIC-IV files.")],
+    out: Annotated[Path | None, Option(help="The file to write: FOLDER/study.toml.")] = None,
+    encoding: Annotated[str | None, Option(help="That of the text files, if it is not UTF-8.")] = None,
+) -> None:
+    """Draft a study file from the tables in a folder."""
+    study = graphpheno.init_study(folder, out, encoding=encoding)
+    print(f"Wrote {study}. Check its guesses, then: graphpheno run {shlex.quote(str(study))} --out results")
 
 
 @app.command()
@@ -75,4 +87,5 @@ def load(study: StudyFile, graph: Annotated[str, Option(help=GRAPH)], replace: R
         audit = graphpheno.load_study(study, chosen, replace=replace)
     print(audit)
     for (table, reason), lines in audit.set_aside.groupby(["table", "reason"])["line"]:
-        print(f"Set aside in {table} ({reason}): line {', '.join(map(str, lines[:10]))}{', ...' * (len(lines) > 10)}")
+        first = ", ".join(each if isinstance(each, str) else f"line {each}" for each in lines[:5])
+        print(f"Set aside in {table} ({reason}): {first}{', ...' * (len(lines) > 5)}")

@@ -5,7 +5,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any
 
@@ -69,6 +69,18 @@ class Bolt:
         """Write in one transaction. The driver tries it again only if it was rolled back, as after a deadlock."""
         with self._session(write=True) as session:
             session.execute_write(lambda transaction: [transaction.run(each, parameters) for each in statements])
+
+    @contextmanager
+    def holding(self, cypher: str) -> Iterator[None]:
+        """Keep a statement's locks for the block, and then undo it. The server does so too if this process dies."""
+        session = self._driver.session(database=self.database)
+        try:
+            with self._explained():
+                session.begin_transaction(timeout=0).run(cypher).consume()
+            yield
+        finally:
+            with suppress(DriverError, Neo4jError, OSError):  # a server that has gone holds no locks
+                session.close()
 
     def stream(self, cypher: str, parameters: Mapping[str, object], write: bool, warn: bool) -> Iterator[pd.DataFrame]:
         """Run a user's query, and fetch its rows as they are wanted. There is at least one frame."""

@@ -16,6 +16,22 @@ BULK_ROWS = 800_000  # with fewer, Cypher is done before the import tool and a r
 def copy(source: Graph, target: Graph, *, replace: bool = False) -> None:
     """Make `target` hold what graphpheno wrote to `source`. A dataset in `target` needs `replace`."""
     source.require_whole()
+    _check_free(source, target, replace)
+    if "://" in target.location and _rows(source) >= BULK_ROWS and _imported(source, target):
+        return
+    with step("Copying the graph"), target.exclusive():
+        _check_free(source, target, replace)  # someone may have written meanwhile
+        revision = source.dataset()["revision"]
+        with target.writing(LOADING, clear=target.everything()) as writer:
+            for kind in schema.KINDS:
+                if kind is not schema.DATASET:
+                    writer.write(kind, source.read(kind))
+            # The dataset goes last: until then the target holds none, and an interrupted copy can be run again.
+            source.require_unchanged(revision)
+            writer.write(schema.DATASET, source.read(schema.DATASET))
+
+
+def _check_free(source: Graph, target: Graph, replace: bool) -> None:
     if held := target.dataset():
         if held["revision"] == source.dataset()["revision"]:  # every write sets a new one, even a copy
             raise GraphError(f"{source.location} and {target.location} are the same graph.")
@@ -23,14 +39,6 @@ def copy(source: Graph, target: Graph, *, replace: bool = False) -> None:
             raise GraphError(
                 f"{target.location} already holds {held['name']}. Pass --replace to overwrite it and its runs."
             )
-    if "://" in target.location and _rows(source) >= BULK_ROWS and _imported(source, target):
-        return
-    with step("Copying the graph"), target.writing(LOADING, clear=target.everything()) as writer:
-        # The dataset goes last: until then the target holds none, and an interrupted copy can be run again.
-        for kind in schema.KINDS:
-            if kind is not schema.DATASET:
-                writer.write(kind, source.read(kind))
-        writer.write(schema.DATASET, source.read(schema.DATASET))
 
 
 @contextmanager

@@ -3,14 +3,16 @@
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
+from filelock import FileLock
 
+from graphpheno.drafts import drafting
 from graphpheno.errors import GraphError
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship, touching
 from graphpheno.graph.store import Where, as_lists
@@ -24,6 +26,7 @@ OFFLINE: dict[str, Any] = {
     "temp_directory": "",
 }
 PREFIX = "graphpheno_"  # keeps our tables apart from any that the file's owner has
+DRAFT = f"{PREFIX}draft"
 LOCK_WAIT_SECONDS = 10
 MIRROR_SUFFIX = ".neo4j"
 
@@ -75,34 +78,43 @@ class EmbeddedStore:
     def foreign(self, kind: Kind, where: Where) -> None:
         """Cypher cannot write to an embedded graph, so there is none."""
 
+    def lock(self) -> AbstractContextManager[object]:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.path.with_name(f".{self.path.name}.lock"))
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        is_new = not self.path.exists()
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+        if self._connection:
+            yield
+            return
+        if not self.path.exists():
+            with self._explained(), duckdb.connect(config=OFFLINE) as database, self._new_file(database):
+                pass
         with self._connected(read_only=False) as database:
-            if is_new:
-                self.path.chmod(0o600)
             database.begin()
             yield
+            if self.path.with_name(self.path.name + MIRROR_SUFFIX).exists():
+                self._mirror.discard()  # it may hold patients who are gone now
             database.commit()  # closing without it rolls back
-        if self.path.with_name(self.path.name + MIRROR_SUFFIX).exists():
-            self._mirror.discard()  # it may hold patients who are gone now
 
     def scrub(self) -> None:
         """DuckDB leaves deleted rows in the file, so what remains goes into a new one."""
-        draft = self.path.with_name(f".{self.path.name}.draft")
         with self._connected(read_only=False) as database:
             database.execute("CHECKPOINT")  # or the old file's log would be replayed into the new one
             [[own]] = database.execute("SELECT current_database()").fetchall()
-            try:
-                draft.unlink(missing_ok=True)
-                quoted = str(draft).replace("'", "''")
-                database.execute(f"ATTACH '{quoted}' AS {PREFIX}draft (TYPE duckdb)")
+            with self._new_file(database) as draft:
+                database.execute(f"COPY FROM DATABASE {quoted_name(own)} TO {DRAFT}")
                 shutil.copymode(self.path, draft)
-                database.execute(f"COPY FROM DATABASE {quoted_name(own)} TO {PREFIX}draft; DETACH {PREFIX}draft")
-                draft.replace(self.path)
-            finally:
-                draft.unlink(missing_ok=True)
+
+    @contextmanager
+    def _new_file(self, database: duckdb.DuckDBPyConnection) -> Iterator[Path]:
+        """Attach an empty file, which then takes the graph's place. One that is half made would never open."""
+        with drafting() as drafts:
+            draft = drafts.draft(self.path)
+            database.execute(f"ATTACH {quoted_text(str(draft))} AS {DRAFT} (TYPE duckdb)")
+            draft.chmod(0o600)
+            yield draft
+            database.execute(f"CHECKPOINT {DRAFT}; DETACH {DRAFT}")
 
     def bolt(self, write: bool) -> Bolt:
         return self._mirror.bolt(write)
@@ -137,12 +149,17 @@ class EmbeddedStore:
             yield self._connection
             return
         try:
-            with self._connect(read_only) as self._connection:
+            with self._explained(), self._connect(read_only) as self._connection:
                 yield self._connection
-        except duckdb.Error as error:
-            raise GraphError(f"Cannot use the graph {self.location}: {str(error).splitlines()[0]}") from error
         finally:
             self._connection = None
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except duckdb.Error as error:
+            raise GraphError(f"Cannot use the graph {self.location}: {str(error).splitlines()[0]}") from error
 
     def _connect(self, read_only: bool) -> duckdb.DuckDBPyConnection:
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
@@ -150,8 +167,10 @@ class EmbeddedStore:
             try:
                 return duckdb.connect(f"duckdb:{self.path}", read_only=read_only, config=OFFLINE)  # even if named .csv
             except duckdb.IOException as error:
-                if "lock" not in str(error) or time.monotonic() > deadline:
+                if "set lock" not in str(error):
                     raise
+                if time.monotonic() > deadline:
+                    raise GraphError(f"Another program is using {self.location}. Try again when it is done.") from error
                 time.sleep(0.1)
 
 
@@ -163,6 +182,9 @@ class MemoryStore(EmbeddedStore):
         # Without those threads, the gigabytes that compression frees stay taken.
         self._connection = duckdb.connect(config={**OFFLINE, "allocator_background_threads": True})
         self._connection.execute("ATTACH ':memory:' AS passing (COMPRESS); USE passing")
+
+    def lock(self) -> AbstractContextManager[object]:
+        return nullcontext()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from graphpheno.errors import InputError
 from graphpheno.graph import schema
-from graphpheno.graph.graph import Graph, Writer
+from graphpheno.graph.graph import Graph, Writer, exclusively
 from graphpheno.graph.ids import as_ids, check_known
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship
 from graphpheno.graph.store import Where
@@ -18,6 +18,7 @@ from graphpheno.progress import step
 ERASING = "erase"  # the name of the write
 
 
+@exclusively
 def erase(graph: Graph, ids: Iterable[object]) -> list[str]:
     """Returns the runs that they were in, which cannot assign new patients until they are run again."""
     graph.require_data()

@@ -1,13 +1,12 @@
 """A graph as files that other programs read."""
 
-import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa
 from pyarrow import parquet
 
+from graphpheno.drafts import drafting
 from graphpheno.errors import InputError
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph
@@ -27,19 +26,16 @@ def export(graph: Graph, out: str | Path) -> None:
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise InputError(f"{out} exists. Choose a new name, or delete it first.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    draft = Path(tempfile.mkdtemp(dir=out.parent, prefix=f".{out.name}."))
-    try:
-        with step("Exporting the graph"):
-            if out.suffix.lower() == ".graphml":
-                (file := draft / out.name).touch(0o600)
-                write_graphml(list(_tables(graph)), file)
-                file.replace(out)
-            else:
-                for kind, table in _tables(graph):
-                    parquet.write_table(table, draft / f"{kind.name}.parquet")
-                draft.replace(out)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    with step("Exporting the graph"), drafting() as drafts:
+        draft, revision = drafts.draft(out), graph.dataset()["revision"]
+        if out.suffix.lower() == ".graphml":
+            draft.touch(0o600)
+            write_graphml(list(_tables(graph)), draft)
+        else:
+            draft.mkdir(0o700)
+            for kind, table in _tables(graph):
+                parquet.write_table(table, draft / f"{kind.name}.parquet")
+        graph.require_unchanged(revision)
 
 
 def _tables(graph: Graph) -> Iterator[tuple[Kind, pa.Table]]:

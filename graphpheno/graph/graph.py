@@ -4,10 +4,11 @@ import os
 import re
 import uuid
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import wraps
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Concatenate, Self
 
 import pandas as pd
 import pyarrow as pa
@@ -21,6 +22,7 @@ from graphpheno.graph.embedded import EmbeddedStore, MemoryStore
 from graphpheno.graph.queries import arguments, library
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship
 from graphpheno.graph.store import Store, Where
+from graphpheno.progress import waiting_for
 lazy from graphpheno.graph.bolt import Bolt
 lazy from graphpheno.graph.neo4j import Neo4jStore
 lazy from graphpheno.graph.queries.records import joined
@@ -36,6 +38,7 @@ class Graph:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._locked: Store | None = None
         self.location = store.location
 
     def __repr__(self) -> str:
@@ -136,6 +139,11 @@ class Graph:
         if unfinished := self.unfinished():
             raise GraphError(f"In {self.location}, '{unfinished[0]}' has not finished. Run that again first.")
 
+    def require_unchanged(self, revision: str) -> None:
+        """After many reads, which must all have seen the same graph."""
+        if self.unfinished() or self.dataset().get("revision") != revision:
+            raise GraphError(f"{self.location} was changed while it was read. Try again.")
+
     def everything(self) -> list[tuple[Kind, Where]]:
         """What to clear to empty the graph. The dataset goes first, so that half a graph never claims one."""
         nodes: list[tuple[Kind, Where]] = [(kind, {}) for kind in schema.NODES if kind is not schema.UNFINISHED]
@@ -151,10 +159,27 @@ class Graph:
                 )
 
     @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Other writers wait until the block ends, so that what it has read still holds when it writes."""
+        if self._locked is self._store:
+            yield
+            return
+        with waiting_for(self._store.lock(), self.location):
+            outer, self._locked = self._locked, self._store
+            try:
+                yield
+            finally:
+                self._locked = outer
+
+    def atomic(self) -> AbstractContextManager[None]:
+        """In a file, the block's writes all stand or all fall. Neo4j keeps each as it is made."""
+        return self._store.transaction()
+
+    @contextmanager
     def writing(self, name: str, clear: Sequence[tuple[Kind, Where]] = ()) -> Iterator[Writer]:
         """Delete what `clear` selects, then write. Until the block ends, `name` is marked as unfinished."""
-        self.check_deletable(clear)
-        with self._store.transaction():
+        with self.exclusive(), self.atomic():
+            self.check_deletable(clear)
             writer = Writer(self._store)
             writer.put(schema.UNFINISHED, name, name=name)
             for kind, where in clear:
@@ -201,6 +226,19 @@ class Writer:
 
     def delete(self, kind: Kind, /, **where: str | list[str]) -> None:
         self._store.delete(kind, where)
+
+
+def exclusively[**Rest, Result](
+    change: Callable[Concatenate[Graph, Rest], Result],
+) -> Callable[Concatenate[Graph, Rest], Result]:
+    """For a function that decides what to write to a graph by what it reads there."""
+
+    @wraps(change)
+    def locked(graph: Graph, *arguments: Rest.args, **keys: Rest.kwargs) -> Result:
+        with graph.exclusive():
+            return change(graph, *arguments, **keys)
+
+    return locked
 
 
 def in_memory() -> Graph:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import pyarrow as pa
 
 from graphpheno.errors import GraphError
 from graphpheno.graph.bolt import Bolt
-from graphpheno.graph.schema import INDEXES, KEY, NODES, PATIENT, Kind, Node, Relationship, touching
+from graphpheno.graph.schema import INDEXES, KEY, NODES, PATIENT, UNFINISHED, Kind, Node, Relationship, touching
 from graphpheno.graph.store import Where, as_lists
 
 NODES_A_PAGE = 20_000
@@ -99,10 +99,14 @@ class Neo4jStore:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """A whole load would not fit in the server's memory, so each batch commits by itself."""
-        self.create_indexes()
         yield
 
-    def create_indexes(self) -> None:
+    def lock(self) -> AbstractContextManager[None]:
+        """A node that is never committed. Its key is unique, so whoever else would create it waits."""
+        self._create_indexes()
+        return self._bolt.holding(f"MERGE (:{UNFINISHED.label} {{{KEY}: 'lock'}})")
+
+    def _create_indexes(self) -> None:
         wanted = {
             f"graphpheno_{node.label}": f"CONSTRAINT {{}} IF NOT EXISTS FOR (x:{node.label}) REQUIRE x.{KEY} IS UNIQUE"
             for node in NODES

@@ -8,7 +8,7 @@ import pandas as pd
 
 from graphpheno.errors import InputError, suggest
 from graphpheno.graph import schema
-from graphpheno.graph.graph import Graph, Writer
+from graphpheno.graph.graph import Graph, Writer, exclusively
 from graphpheno.graph.schema import KEY, Kind, Relationship
 from graphpheno.graph.store import Where
 
@@ -32,6 +32,7 @@ def list_runs(graph: Graph) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).sort_values(["stored", "name"]).set_index("name")
 
 
+@exclusively
 def drop_run(graph: Graph, name: str) -> None:
     """Delete a run's phenotypes, risks and models, and the edges and outcomes that no other run uses."""
     graph.require_data()

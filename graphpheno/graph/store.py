@@ -36,7 +36,10 @@ class Store(Protocol):
         """A relationship or a property, not written by us, that deleting those would take with it."""
 
     def transaction(self) -> AbstractContextManager[None]:
-        """Encloses every write. Where the database can, it makes them one atomic change."""
+        """Encloses every write. Where the database can, it makes them one atomic change. It may be nested."""
+
+    def lock(self) -> AbstractContextManager[object]:
+        """One process at a time holds it, until it lets go or dies. Readers do not need it."""
 
     def scrub(self) -> None:
         """Leave no trace of what was deleted, where the database can."""

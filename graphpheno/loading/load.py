@@ -8,7 +8,7 @@ from graphpheno.errors import GraphError
 from graphpheno.graph import schema
 from graphpheno.graph.columns import columns_to_json
 from graphpheno.graph.copying import gathering
-from graphpheno.graph.graph import LOADING, Graph, Writer
+from graphpheno.graph.graph import LOADING, Graph, Writer, exclusively
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship
 from graphpheno.graph.store import Where
 from graphpheno.loading.audit import Audit
@@ -30,6 +30,7 @@ def load(graph: Graph, *, replace: bool = False, **tables: Any) -> Audit:
     return staged.audit
 
 
+@exclusively
 def store(graph: Graph, staged: Staged, *, replace: bool = False) -> None:
     """Tables that `staged` lacks stay in the graph, unless `replace` is set."""
     pa.default_memory_pool().release_unused()  # Arrow would keep what the text took, and the database could not use it

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import graphpheno.graph.graph
@@ -9,14 +10,14 @@ from graphpheno.analyses import Assignment, Outcome, Run, assign, compare, read_
 from graphpheno.analyses.compare import checked_baseline
 from graphpheno.analyses.saving import NEIGHBOURS
 from graphpheno.clustering import Fused, Method
+from graphpheno.drafts import drafting
 from graphpheno.errors import InputError, suggest
-from graphpheno.files import private_folder, write_private
 from graphpheno.graph import schema
 from graphpheno.graph.copying import gathering
 from graphpheno.graph.graph import Graph, in_memory
 from graphpheno.loading import Audit, load, stage, store
 from graphpheno.phenotypes import Phenotyping, judge_view, try_phenotypes
-from graphpheno.report import write_results
+from graphpheno.report.files import draft_results, holding_folder
 from graphpheno.study.file import PhenotypeSettings, Study, read_study
 from graphpheno.study.findings import check_findings, findings_of
 from graphpheno.study.targeting import check_targeting, targeting_of
@@ -40,18 +41,26 @@ def run_study(
     with in_memory() as trial:  # a study's mistakes show here, before the real graph changes
         store(trial, staged)
         _check(study, methods, trial, seed)
-    private, location = private_folder(Path(out, "private")), graph.location if graph else OWN_GRAPH
-    if graph is None:
-        graph, replace = graphpheno.graph.graph.open(private / OWN_GRAPH), True
-    with gathering(graph, staged.rows + len(staged.ids) * NEIGHBOURS * len(study.chosen_views(staged.parts))):
-        store(graph, staged, replace=replace)
-        audit = staged.audit
-        del staged  # from here on the graph has the tables
-        run = _analysed(study, methods, graph, seed, audit)
-        write_results(run, out, **study.report.given())
-        save_run(graph, run)
-    write_private(private / POINTER, json.dumps({"run": run.name, "graph": location}))
+        content = trial.fingerprint()
+    private, location = Path(out, "private"), graph.location if graph else OWN_GRAPH
+    with holding_folder(out), drafting() as drafts:  # the files change last, and only if all else went well
+        if graph is None:
+            graph, replace = graphpheno.graph.graph.open(private / OWN_GRAPH), True
+        rows = staged.rows + len(staged.ids) * NEIGHBOURS * len(study.chosen_views(staged.parts))
+        with gathering(graph, rows), graph.exclusive(), _keeping_earlier_runs(graph, content):
+            store(graph, staged, replace=replace)
+            audit = staged.audit
+            del staged  # from here on the graph has the tables
+            run = _analysed(study, methods, graph, seed, audit)
+            draft_results(run, out, drafts, **study.report.given())
+            drafts.write(private / POINTER, json.dumps({"run": run.name, "graph": location}))
+            save_run(graph, run)
     return run
+
+
+def _keeping_earlier_runs(graph: Graph, content: str) -> AbstractContextManager[None]:
+    """New data stands or falls with its run. That shuts readers out of a file, so it is done only if it matters."""
+    return graph.atomic() if graph.dataset() and graph.fingerprint() != content else nullcontext()
 
 
 def assign_study(out: str | Path, file: str | Path, *, graph: Graph | None = None) -> Assignment:

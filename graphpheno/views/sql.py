@@ -8,6 +8,7 @@ from graphpheno.errors import InputError
 from graphpheno.graph.embedded import OFFLINE
 
 SEALED = {**OFFLINE, "enable_external_access": False, "python_enable_replacements": False, "lock_configuration": True}
+del SEALED["temp_directory"]  # with no access to files there is none to set
 
 
 def evaluate(expression: str, patients: pd.DataFrame) -> pd.Series:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from graphpheno.drafts import drafting
 from graphpheno.files import private_folder
 from graphpheno.graph import schema
 from graphpheno.graph.bolt import Bolt
@@ -50,6 +51,7 @@ def empty_local_server(graph: Graph) -> LocalServer | None:
 def imported(graph: Graph, server: LocalServer) -> Iterator[Callable[[Callable[[], Bolt]], None]]:
     """Build a database beside the server's own. Calling what it gives puts that in its place."""
     later: dict[Node, pa.Table] = {}
+    revision = graph.dataset()["revision"]
 
     def install(started: Callable[[], Bolt]) -> None:
         server.drop_database(DATABASE)
@@ -63,8 +65,10 @@ def imported(graph: Graph, server: LocalServer) -> Iterator[Callable[[Callable[[
     with server.lock, step("Importing the graph into Neo4j"):
         try:
             server.drop_database(DRAFT)
-            options = dict.fromkeys(_export(graph, private_folder(server.home / "import" / DRAFT), later))
-            server.java.admin("database", "import", "full", DRAFT, NUMBERED, *options)
+            with drafting() as drafts:
+                options = dict.fromkeys(_export(graph, drafts.scratch(private_folder(server.home / "import")), later))
+                graph.require_unchanged(revision)
+                server.java.admin("database", "import", "full", DRAFT, NUMBERED, *options)
             yield install
         finally:
             server.drop_database(DRAFT)
@@ -99,4 +103,4 @@ def _write(kind: Kind, numbers: list[np.ndarray], properties: pa.Table, folder: 
             columns[f"{name}:{TYPE_NAMES[values.type]}"] = cells
     csv.write_csv(pa.table(columns), folder / f"{kind.name}.csv")
     option = f"--nodes={kind.label}" if isinstance(kind, Node) else f"--relationships={kind.type}"
-    return f"{option}=import/{DRAFT}/{kind.name}.csv"
+    return f"{option}=import/{folder.name}/{kind.name}.csv"

@@ -28,7 +28,15 @@ def keep(server: LocalServer, process: psutil.Process, idle_seconds: float) -> N
                 return
 
 
+def launched(server: LocalServer) -> psutil.Process | None:
+    """By its command, as whoever started it may have been killed before noting its id."""
+    with server.lock:  # which the starter holds until the server is up
+        own = (each for each in psutil.process_iter(["cmdline"]) if server.argument in (each.info["cmdline"] or ()))
+        return server.process() or next(own, None)
+
+
 if __name__ == "__main__":
-    home, pid, seconds = sys.argv[1:]
+    kept = LocalServer(sys.argv[1])
     with suppress(psutil.NoSuchProcess):
-        keep(LocalServer(home), psutil.Process(int(pid)), float(seconds))
+        if found := launched(kept):
+            keep(kept, found, float(sys.argv[2]))

@@ -75,6 +75,11 @@ class LocalServer:
     def ends_when_idle(self) -> bool:
         return self._state().get("idle_seconds") is not None
 
+    @property
+    def argument(self) -> str:
+        """That of its process's command which no other server's has."""
+        return f"--home-dir={self.home}"
+
     @cached_property
     def lock(self) -> FileLock:
         """Held by whoever starts, stops or rebuilds this server."""
@@ -88,7 +93,7 @@ class LocalServer:
         """The server's process, if it runs."""
         with suppress(psutil.Error):
             # Process ids are reused, and folders copied: the command must name this very home.
-            if (pid := self._state().get("pid")) and f"--home-dir={self.home}" in psutil.Process(pid).cmdline():
+            if (pid := self._state().get("pid")) and self.argument in psutil.Process(pid).cmdline():
                 return psutil.Process(pid)
         return None
 
@@ -116,10 +121,9 @@ class LocalServer:
         return [self.home / "data" / part / database for part in ("databases", "transactions")]
 
     def drop_database(self, database: str) -> None:
-        """Delete its files, and those that it was imported from."""
         if database == DATABASE:
             self.stop()
-        for folder in [*self.folders(database), self.home / "import" / database]:
+        for folder in self.folders(database):
             if folder.exists():
                 shutil.rmtree(folder)
 
@@ -144,13 +148,13 @@ class LocalServer:
             write_private(self.home / "password", secrets.token_hex(16))
         if not (self.home / "data/dbms/auth.ini").exists():
             java.admin("dbms", "set-initial-password", "@password")  # by file, to stay out of the process list
+        if idle_seconds is not None:  # first, so that there is no moment at which a kill leaves a server unkept
+            keeper = [sys.executable, "-P", "-m", f"{__package__}.keeper", str(self.home), str(idle_seconds)]
+            quiet = subprocess.DEVNULL
+            subprocess.Popen(keeper, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
         pid = java.serve(self.main_class).pid
         write_private(self.home / "server.json", json.dumps({"pid": pid, "port": port, "idle_seconds": idle_seconds}))
         write_private(private_folder(_registry()) / str(port), str(self.home))
-        if idle_seconds is not None:
-            keeper = [sys.executable, "-P", "-m", f"{__package__}.keeper", str(self.home), str(pid), str(idle_seconds)]
-            quiet = subprocess.DEVNULL
-            subprocess.Popen(keeper, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
     def _await_start(self) -> None:
         deadline = time.monotonic() + START_SECONDS

@@ -6,7 +6,11 @@ from collections.abc import Sequence
 from graphpheno.graph.columns import plain_name
 
 TITLE_ROWS = 50  # the most that may stand above the header
-ID_LIKE = re.compile(r"(?i)([\w .-]*[\W_])?(id|mrn|seqn|patient|subject|person)([_ ]?(id|no|nr|num|number|key))?|\w*id")
+_WHO = "pat|patient|u?subj|subject|person|study|case|record|nhs"
+ID_LIKE = re.compile(  # but not "lipid" or "opioid"
+    rf"(?i)([\w .-]*[\W_])?(id|mrn|seqn|patient|subject|person|({_WHO})[_ ]?(id|no|nr|num|number|key))"
+    r"|\w?id|(?-i:\w*[a-z]I[Dd])"
+)
 NUMBER = re.compile(r"[-+]?[\d.,/ :-]+")
 
 

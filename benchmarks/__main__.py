@@ -17,6 +17,7 @@ if __name__ == "__main__":
         forests,
         gds,
         known_answers,
+        loading,
         national,
         planted,
         queries,
@@ -29,6 +30,7 @@ if __name__ == "__main__":
     jobs = similarity.JOBS | communities.JOBS | clusterers.JOBS | forests.JOBS
     benchmarks = {name: partial(report, job) for name, job in jobs.items()} | {
         "gds": gds.report,
+        "loading": loading.report,
         "routes": routes.report,
         "queries": queries.report,
         "national": national.report,

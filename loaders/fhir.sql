@@ -20,7 +20,7 @@ WITH RECURSIVE unpacked(url, document, depth) AS (
     SELECT entry ->> 'fullUrl', entry -> 'resource', if(depth < 10, depth + 1, error('Bundles lie over 10 deep.'))
     FROM (SELECT unnest(document -> '$.entry[*]') AS entry, depth FROM unpacked WHERE (document ->> 'resourceType') = 'Bundle')
 )
-SELECT *, resourceType || '/' || coalesce(id, url, '') AS origin
+SELECT DISTINCT *, resourceType || '/' || coalesce(id, url, '') AS origin  -- bundles repeat what they share
 FROM (SELECT url, unnest(json_transform(document, shape())) FROM unpacked)
 WHERE resourceType SIMILAR TO 'Patient|Encounter|Condition|Observation|Medication.*';
 

@@ -1,5 +1,7 @@
 """The user's SQL expressions, which see the patient columns and nothing else."""
 
+from textwrap import shorten
+
 import duckdb
 import numpy as np
 import pandas as pd
@@ -28,7 +30,7 @@ def evaluate(expression: str, patients: pd.DataFrame) -> pd.Series:
                 values = database.from_df(counted).select(duckdb.SQLExpression(expression)).df()
     except duckdb.Error as error:
         reason = " ".join(str(error).split("\n\n")[0].split("Candidate functions")[0].split())
-        raise InputError(f"Cannot evaluate {expression!r}. {reason}") from error
+        raise InputError(f"Cannot evaluate {shorten(expression, 200)!r}. {reason[:250]}") from error
     if values.shape != (len(patients), 1):
         raise InputError(f"{expression!r} must give one value for each patient.")
     column = values.iloc[:, 0].set_axis(patients.index)

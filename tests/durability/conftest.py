@@ -6,6 +6,7 @@ import pytest
 import graphpheno as gp
 from tests.examples import emptied, write_study
 
+COLUMNS = ["patient_id", "age", "sex", "bmi"]
 ANALYSIS = """[views]
 diagnoses = { codes = "diagnoses", level = "category" }
 
@@ -25,6 +26,7 @@ class Ward:
         self.study = write_study(folder / "study", size=1500)
         self.study.write_text(self.study.read_text().partition("[views]")[0] + ANALYSIS)
         self._tables = {file: pd.read_csv(file, dtype=str) for file in self.study.parent.glob("*.csv")}
+        self.edit(0)
         self.reset()
 
     def reset(self):
@@ -35,6 +37,7 @@ class Ward:
     def edit(self, edition):
         """The second has other events and a column less. The third has lost patients, so it is another dataset."""
         for file, rows in self._tables.items():
+            rows = rows[COLUMNS] if file.stem == "patients" else rows
             if edition and file.stem != "patients":
                 rows = rows.sample(frac=0.8, random_state=edition)
             elif edition:

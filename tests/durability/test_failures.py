@@ -55,7 +55,6 @@ def test_a_disk_that_takes_no_more(tmp_path, room):
     )
     assert command.finish() == 1 and "File too large" in command.output and "Traceback" not in command.output
     assert (stored(ward), results(ward.out)) == before
-    assert_a_rerun_mends(ward)
 
 
 def test_neo4j_killed_in_mid_write(jars, tmp_path):

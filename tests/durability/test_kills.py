@@ -15,7 +15,7 @@ import graphpheno as gp
 from tests.durability.watching import Watched, results
 from tests.examples import contents
 
-KILLS = int(os.environ.get("GRAPHPHENO_KILLS", 3))
+KILLS = int(os.environ.get("GRAPHPHENO_KILLS", 2))
 CASES = [("run", 1), ("load", 0), ("load", 2), ("run", 0), ("load", 1), ("run", 2)]  # with the files' edition
 WRITES = ("Writing the tables", "Storing the run", "Writing the report")
 

@@ -4,7 +4,7 @@ import re
 
 from graphpheno.loading.codes.system import CodeSystem, Concept
 
-FORM = re.compile(r"[A-Z](\d\d([A-Z]([A-Z](\d\d)?)?)?)?")
+FORM = re.compile(r"[A-Z](\d\d([A-Z]([A-Z](\d\d)?)?)?)?", re.ASCII)
 LEVEL_OF_LENGTH = {7: 5, 5: 4, 4: 3, 3: 2, 1: 1}
 
 

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from graphpheno.loading.codes.system import CodeSystem, Concept, dotted
 
-FORM = re.compile(r"([A-Z]\d[0-9A-Z])\.?([0-9A-Z]{0,4})-*")
+FORM = re.compile(r"([A-Z]\d[0-9A-Z])\.?([0-9A-Z]{0,4})-*", re.ASCII)
 MARKS = re.compile(
     r"[†*+!]|\s+(?![A-Z])|^\s+"
 )  # the dagger and asterisk of paired codes; spaces, but not before a word

@@ -9,7 +9,7 @@ from pathlib import Path
 from graphpheno.errors import InputError
 from graphpheno.loading.codes.system import CodeSystem, Concept, dotted
 
-FORM = re.compile(r"(\d{3}|V\d\d|E\d{3}|\d\d?(?=\.))\.?(\d{0,2})-*")
+FORM = re.compile(r"(\d{3}|V\d\d|E\d{3}|\d\d?(?=\.))\.?(\d{0,2})-*", re.ASCII)
 CHAPTERS = {
     "001-139": "Infections and parasites",
     "140-239": "Neoplasms",

@@ -1,5 +1,6 @@
 """Offer a mapping the tables that it names, as `source.NAME`: all text, trimmed, with each row's `origin`."""
 
+import glob
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -21,8 +22,8 @@ ICD_CODES = "icd_codes"
 Scan = tuple[str, str]  # what an origin calls it, and the SQL that reads it
 
 
-def offer(database: duckdb.DuckDBPyConnection, source: Database, mapping: str) -> list[Path]:
-    """Returns the files that the tables are read from."""
+def offer(database: duckdb.DuckDBPyConnection, source: Database, mapping: str) -> list[str]:
+    """Returns the paths that the tables are read from."""
     names = {name.lower() for name in re.findall(r'(?i)\bsource\."?(\w+)', mapping)}
     database.execute("CREATE SCHEMA source")
     if ICD_CODES in mapping:
@@ -37,7 +38,7 @@ def offer(database: duckdb.DuckDBPyConnection, source: Database, mapping: str) -
     for name, own in scans.items():
         selects = (scan[1] if name == JSON else _as_text(database, *scan) for scan in own)
         database.execute(f"CREATE VIEW source.{quoted_name(name)} AS {' UNION ALL BY NAME '.join(selects)}")
-    return [file for own in files.values() for file in own]
+    return [path for own in files.values() for file in own for path in (str(file.resolve()), _pattern(file))]
 
 
 def _file_scans(database: duckdb.DuckDBPyConnection, source: Database, name: str, files: list[Path]) -> list[Scan]:
@@ -95,7 +96,12 @@ def _as_text(database: duckdb.DuckDBPyConnection, label: str, scan: str) -> str:
 
 
 def _path(file: Path) -> str:
-    return quoted_text(re.sub(r"[*?\[]", r"[\g<0>]", str(file.resolve())))  # or DuckDB takes it for a pattern
+    return quoted_text(_pattern(file))
+
+
+def _pattern(file: Path) -> str:
+    """DuckDB takes every path for one."""
+    return glob.escape(str(file.resolve()))
 
 
 def _icd_codes() -> pd.DataFrame:

@@ -22,8 +22,7 @@ def run_mapping(source: Database, wanted: Collection[str]) -> dict[str, pd.DataF
     mapping = _file_of(source).read_text(encoding="utf-8-sig")
     try:
         with duckdb.connect(config=OFFLINE) as database:
-            files = [str(file.resolve()) for file in offer(database, source, mapping)]
-            database.execute("SET allowed_paths = ?", [files])
+            database.execute("SET allowed_paths = ?", [offer(database, source, mapping)])
             database.execute("SET enable_external_access = false; SET lock_configuration = true")
             for statement in database.extract_statements(mapping):
                 if statement.type != duckdb.StatementType.CREATE:

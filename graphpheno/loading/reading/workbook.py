@@ -62,15 +62,19 @@ def _chosen_sheet(
     """The one that `sheet` names, or that has the section's name, or else the only one with the key column."""
     spelled = {plain_name(name): name for name in book.sheet_names}
     if name := spelled.get(plain_name(source.sheet or kind.removeprefix("links."))):
-        return book.get_sheet_by_name(name)
+        return _sheet(book, name)
     if source.sheet:
         raise InputError(f"{source.file} has no sheet {source.sheet!r}. {suggest(source.sheet, book.sheet_names)}")
-    sheets = list(map(book.get_sheet_by_name, _visible(book) or book.sheet_names))
+    sheets = [_sheet(book, name) for name in _visible(book) or book.sheet_names]
     keyed = [sheet for sheet in sheets if any(holds_key(row, key_column) for row in _early_rows(sheet))]
     if len(keyed) > 1:
         names = ", ".join(repr(sheet.name) for sheet in keyed)
         raise InputError(f"{source.file} has {key_column!r} on the sheets {names}. Name one as `sheet` in [{kind}].")
     return keyed[0] if keyed else max(sheets, key=lambda sheet: sheet.height)
+
+
+def _sheet(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _early_rows(sheet: calamine.CalamineSheet) -> list[list[str]]:

@@ -1,13 +1,16 @@
-"""`graphpheno load`, from a fresh process to a stored graph: each format, and the discharges at ten times their size."""
+"""`graphpheno load`, in a fresh process: each format, and the discharges at ten times their size."""
 
-import os
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
+import psutil
+
+from benchmarks.inputs import shared
 
 WIDE = """[patients]
 file = "{file}"
@@ -26,16 +29,20 @@ system = "icd9cm"
 def load(label, text, folder):
     (study := folder / "study.toml").write_text(text)
     graph, start = folder / f"{time.monotonic_ns()}.duckdb", time.perf_counter()
-    command = subprocess.Popen(
+    command = psutil.Popen(
         [sys.executable, "-m", "graphpheno", "load", study, "--graph", graph], stdout=subprocess.DEVNULL
     )
-    _, status, used = os.wait4(command.pid, 0)
-    assert status == 0
-    print(f"| {label} | {time.perf_counter() - start:.1f} | {used.ru_maxrss * 1024 / 1e9:.2f} |", flush=True)
+    peak = 0
+    with suppress(psutil.NoSuchProcess):
+        while command.poll() is None:
+            peak = max(peak, command.memory_info().rss)
+            time.sleep(0.01)
+    assert command.wait() == 0
+    print(f"| {label} | {time.perf_counter() - start:.1f} | {peak / 1e9:.2f} |", flush=True)
 
 
 def report():
-    data = Path(os.environ["GRAPHPHENO_SHARED"], "data").resolve()
+    data = shared("data").resolve()
     print("\n### Loading\n\n| Input | Seconds | Peak GB |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         folder, rows = Path(name), pd.read_csv(data / "nhds/discharges.csv.gz", dtype=str)

@@ -19,6 +19,8 @@ def unite(
 ) -> pd.Series:
     """Give the first row of each key, in place, what all its rows come to. Returns those rows' keys, by line."""
     is_shared = keys.duplicated(keep=False) & keys.notna()
+    if not is_shared.any() and not source.episodes:
+        return keys
     own, own_keys = rows[is_shared], keys[is_shared]
     is_first = ~own_keys.duplicated()
     if source.episodes:
@@ -40,7 +42,7 @@ def _agreed(
         for name, count in differs.sum().items():
             audit.count(section, f"values of {name} left empty, as the rows of one key differ", count)
         return rows.groupby(keys).first().mask(differs)
-    is_repeat = rows.set_axis(range(rows.shape[1]), axis=1).assign(key=keys).duplicated()
+    is_repeat = pd.concat([rows, keys], axis=1, ignore_index=True).duplicated()
     distinct = keys[~is_repeat] if source.duplicates == "drop" else keys
     if len(again := distinct[distinct.duplicated()]):
         first, second = distinct.index[distinct == again.iloc[0]][:2]

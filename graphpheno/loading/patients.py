@@ -12,7 +12,7 @@ from graphpheno.loading.audit import Audit
 from graphpheno.loading.cells.casting import by_spelling, read_ids
 from graphpheno.loading.cells.typed import stated_kinds, typed_columns, without_gap_marks
 from graphpheno.loading.duplicates import unite
-from graphpheno.loading.reading.table import TextTable
+from graphpheno.loading.reading.table import TextTable, drained
 from graphpheno.loading.sources import Patients
 
 STORED_AS = {"b": schema.FLAG, "i": schema.WHOLE, "f": schema.NUMBER, "M": schema.DATE, "O": schema.TEXT}
@@ -34,8 +34,7 @@ def read_patients(
         source = source.model_copy(update={"duplicates": "drop"})
     ids = unite(rows, ids, source, table, "patients", audit).sort_values()
     lines = rows.index.get_indexer(ids.index)
-    # A column at a time, as a second copy of a nation's table may not fit.
-    columns = {name: rows.pop(name).array.take(lines) for name in list(rows)}
+    columns = {name: values.array.take(lines) for name, values in drained(rows)}
     return pd.DataFrame(columns, pd.Index(ids, name="id"), copy=False)
 
 

@@ -1,5 +1,6 @@
 """WHO's ICD-10, and the US and Australian editions: chapters, blocks, categories and the codes beneath them."""
 
+import gc
 import re
 from bisect import bisect
 from functools import cache
@@ -70,7 +71,14 @@ class Icd10Am(Icd10):
 
 @cache
 def _edition(package: str) -> ModuleType:
-    return import_module(package)  # takes a second, so only when it is needed
+    """Imported only when it is needed, as it parses its whole edition then."""
+    was_collecting = gc.isenabled()
+    gc.disable()  # its million new objects would set the collector off again and again, and triple the time
+    try:
+        return import_module(package)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 @cache

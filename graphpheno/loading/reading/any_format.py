@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import parquet
 
 from graphpheno.errors import InputError
@@ -16,7 +18,7 @@ from graphpheno.loading.reading import limits
 from graphpheno.loading.reading.delimited import read_delimited
 from graphpheno.loading.reading.frames import read_frame
 from graphpheno.loading.reading.statistical import READERS, read_statistical
-from graphpheno.loading.reading.table import TextTable
+from graphpheno.loading.reading.table import TextTable, drained
 from graphpheno.loading.reading.workbook import WORKBOOKS, read_workbook
 from graphpheno.loading.sources import Mapped, Source
 
@@ -77,17 +79,18 @@ def _read(source: Source, kind: str, key_column: str | None) -> TextTable:
 
 def _tidy(table: TextTable) -> TextTable:
     """Trim names and cells, and drop empty rows, and empty columns that have no name."""
-    cells, columns, taken = table.cells, {}, set()
-    is_filled = pd.Series(False, cells.index)
-    headers, cells.columns = cells.columns, pd.RangeIndex(1, cells.shape[1] + 1)
-    for number, header in enumerate(headers, start=1):  # each column goes as its trimmed copy comes
-        name, column = " ".join(str(header).split()), cells.pop(number).astype("str").str.strip()
+    lines, columns, taken = table.cells.index, {}, set()
+    is_filled = np.zeros(len(lines), dtype=bool)
+    for number, (header, cells) in enumerate(drained(table.cells), start=1):
+        name, column = " ".join(header.split()), cells.astype("str").str.strip()
         if name and plain_name(name) in taken:
             raise InputError(f"{table.label} has two columns called {name!r}. Rename one.")
         taken.add(plain_name(name))
-        if (has_text := column != "").any() or name:
-            limits.check_cells(column.rename(name), table)
+        lengths = pc.utf8_length(pa.array(column)).to_numpy(zero_copy_only=False)
+        if (lengths > limits.CELL).any():
+            table.refuse(column[lengths > limits.CELL].rename(name), f"is too long: {limits.TOO_LONG}.")
+        if lengths.any() or name:
             columns[name or f"column_{number}"] = column
-            is_filled |= has_text
-    tidy = pd.DataFrame(columns, index=cells.index, copy=False)
+            is_filled |= lengths > 0
+    tidy = pd.DataFrame(columns, index=lines, copy=False)
     return replace(table, cells=tidy if is_filled.all() else tidy[is_filled])

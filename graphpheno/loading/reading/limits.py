@@ -17,11 +17,6 @@ def check_width(columns: int, label: str) -> None:
         raise InputError(f"{label} has {columns:,} columns, and the limit is {COLUMNS:,}. Keep those that you need.")
 
 
-def check_cells(cells: pd.Series, table: TextTable) -> None:
-    if (is_long := cells.str.len() > CELL).any():
-        table.refuse(cells[is_long], f"is too long: {TOO_LONG}.")
-
-
 def check_keys(cells: pd.Series, table: TextTable) -> None:
     if (is_long := cells.str.len() > KEY).any():
         table.refuse(cells[is_long], f"is too long: an id, a code or a name may hold {KEY:,} characters at most.")

@@ -1,5 +1,6 @@
 """A table whose cells are all text, and whose errors name the file, the line and the column."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import NoReturn
@@ -47,3 +48,11 @@ class TextTable:
         """Stop at the first of `cells`, which are a part of one column."""
         place = f"{self.label}, {self.place(cells.index[0])}, column {cells.name!r}"
         raise InputError(f"{place}: {cells.iloc[0][:60]!r} {problem}")
+
+
+def drained(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
+    """Take each column out in turn, as a second copy of a nation's table may not fit."""
+    columns = list(frame.items())[::-1]
+    frame.drop(columns=frame.columns, inplace=True)
+    while columns:
+        yield columns.pop()

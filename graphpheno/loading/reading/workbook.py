@@ -27,10 +27,13 @@ def read_workbook(source: Source, kind: str, key_column: str | None) -> TextTabl
     if not (early := _early_rows(sheet)):
         raise InputError(f"{label} is empty.")
     header = max(range(len(early)), key=lambda at: rank(early[at], key_column))
-    names, body, decimal = early[header], rows[header + 1 :], source.decimal or "."
-    index = pd.RangeIndex(header + 2, len(rows) + 1)
-    cells = pd.DataFrame([[_as_text(cell, decimal) for cell in row] for row in body], index, names, "str")
-    numeric = pd.DataFrame([[type(cell) in (int, float) for cell in row] for row in body], index, names, bool)
+    lines = [at + 1 for at in range(header + 1, len(rows)) if rows[at].count("") < len(rows[at])]
+    names, decimal = early[header], source.decimal or "."
+    columns = list(zip(*(rows[line - 1] for line in lines), strict=True)) or [()] * len(names)
+    texts = ([cell if type(cell) is str else _as_text(cell, decimal) for cell in own] for own in columns)
+    cells = pd.DataFrame(dict(enumerate(texts)), lines, dtype="str").set_axis(names, axis=1)
+    are_numbers = ([type(cell) in (int, float) for cell in own] for own in columns)
+    numeric = pd.DataFrame(dict(enumerate(are_numbers)), lines, dtype=bool).set_axis(names, axis=1)
     return TextTable(cells, source, label, "row", numeric=numeric)
 
 
@@ -45,7 +48,9 @@ def _opened(file: Path) -> Iterator[calamine.CalamineWorkbook]:
         with file.open("rb") as stream, calamine.CalamineWorkbook.from_filelike(stream) as book:
             yield book
     except calamine.CalamineError as error:
-        raise InputError(f"{file} cannot be read as a workbook ({error}). Save it again, with no password.") from error
+        raise InputError(
+            f"{file} cannot be read as a workbook ({error}). Save the table alone, with no password."
+        ) from error
 
 
 def _visible(book: calamine.CalamineWorkbook) -> list[str]:

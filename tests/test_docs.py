@@ -46,6 +46,13 @@ def test_the_page_of_targeting(tmp_path, monkeypatch):
         assert found.capture.query("chosen")["captured"].min() > 0.6
 
 
+def test_the_page_of_sources(embedded, tmp_path):
+    study = write_demo("inpatients", tmp_path)
+    (tmp_path / "own.sql").write_text(examples("sources.md", "sql")[0])
+    study.write_text('[source]\nformat = "own.sql"\nfolder = "."')
+    assert set(gp.load_study(study, embedded).set_aside["reason"]) == {"a symptom"}
+
+
 def test_every_named_query_is_listed():
     page = (DOCS / "queries.md").read_text(encoding="utf-8")
     assert not [name for name in gp.queries() if f"`{name}`" not in page]

@@ -34,7 +34,9 @@ def read_patients(
         source = source.model_copy(update={"duplicates": "drop"})
     ids = unite(rows, ids, source, table, "patients", audit).sort_values()
     lines = rows.index.get_indexer(ids.index)
-    columns = {name: values.array.take(lines) for name, values in drained(rows)}
+    given = drained(rows)
+    del rows
+    columns = {name: values.array.take(lines) for name, values in given}
     return pd.DataFrame(columns, pd.Index(ids, name="id"), copy=False)
 
 

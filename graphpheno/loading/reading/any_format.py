@@ -81,7 +81,8 @@ def _tidy(table: TextTable) -> TextTable:
     """Trim names and cells, and drop empty rows, and empty columns that have no name."""
     lines, columns, taken = table.cells.index, {}, set()
     is_filled = np.zeros(len(lines), dtype=bool)
-    for number, (header, cells) in enumerate(drained(table.cells), start=1):
+    given, table = drained(table.cells), replace(table, cells=pd.DataFrame())
+    for number, (header, cells) in enumerate(given, start=1):
         name, column = " ".join(header.split()), cells.astype("str").str.strip()
         if name and plain_name(name) in taken:
             raise InputError(f"{table.label} has two columns called {name!r}. Rename one.")

@@ -51,8 +51,8 @@ class TextTable:
 
 
 def drained(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
-    """Take each column out in turn, as a second copy of a nation's table may not fit."""
+    """Each column in turn, which is freed once the caller lets go of it and of `frame`. A nation's table fits once."""
     columns = list(frame.items())[::-1]
-    frame.drop(columns=frame.columns, inplace=True)
+    del frame
     while columns:
         yield columns.pop()

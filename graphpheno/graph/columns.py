@@ -1,6 +1,7 @@
 """The user's patient columns: their types, and the properties that hold them."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Literal
@@ -59,7 +60,7 @@ def columns_from_json(text: str) -> list[Column]:
 
 def plain_name(name: str) -> str:
     """Column names match whatever their case and the spaces around them."""
-    return " ".join(name.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", name).split()).casefold()
 
 
 def find_column(name: str, names: Iterable[str], table: str) -> str:

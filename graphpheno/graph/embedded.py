@@ -91,6 +91,8 @@ class EmbeddedStore:
             with self._explained(), duckdb.connect(config=OFFLINE) as database, self._new_file(database):
                 pass
         with self._connected(read_only=False) as database:
+            # DuckDB would make its log, which a kill leaves behind, readable by anyone.
+            self.path.with_name(f"{self.path.name}.wal").touch(self.path.stat().st_mode & 0o777)
             database.begin()
             yield
             if self.path.with_name(self.path.name + MIRROR_SUFFIX).exists():

@@ -46,7 +46,7 @@ def test_ctrl_c(ward):
     assert_a_rerun_mends(ward)
 
 
-@pytest.mark.parametrize("room", [20_000, 400_000])  # too little for the tables, and then for the graph
+@pytest.mark.parametrize("room", [20_000, 200_000])  # too little for the tables, and then for the graph
 def test_a_disk_that_takes_no_more(tmp_path, room):
     ward = Ward(tmp_path, None)
     before = after_a_first_run(ward)
@@ -55,6 +55,7 @@ def test_a_disk_that_takes_no_more(tmp_path, room):
     )
     assert command.finish() == 1 and "File too large" in command.output and "Traceback" not in command.output
     assert (stored(ward), results(ward.out)) == before
+    assert not [file for file in ward.out.rglob("graph.duckdb*") if file.stat().st_mode & 0o077]
 
 
 def test_neo4j_killed_in_mid_write(jars, tmp_path):

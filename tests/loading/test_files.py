@@ -55,6 +55,7 @@ def test_the_clean_file(tmp_path):
         CLEAN.replace("2021-03-14", "14MAR2021").replace("2021-11-02", "02NOV2021"),
         CLEAN.replace("81.5", "81.5 kg").replace("60.25", "60.25 kg"),
         CLEAN.rstrip(),
+        CLEAN.replace("60.25,male", "60.25,\uff4dale."),
     ],
 )
 def test_other_forms_give_the_same(tmp_path, saved):
@@ -87,6 +88,8 @@ def test_long_ids_that_became_floats_keep_their_digits():
         (CLEAN + "\n13,old,80,male,1,\n", "line 6, column 'age': 'old' is not a number"),
         (CLEAN.replace("female", '"fe\nmale"') + "13,70,80,male,1,,7\n", "line 6 has 7 fields, but the header has 6"),
         (CLEAN.replace("81.5", "81.5 kg").replace("60.25", "133 lb"), "'81.5 kg' is not a number"),
+        (CLEAN + "13,\uff17,80,male,1,\n", "line 5, column 'age'.* is not a number"),
+        (CLEAN + "13,70,80,male,1,44269\n", "'44269' is a count of days"),
         (CLEAN + "13,70\n", "line 5 has 2 fields"),
         (CLEAN.replace("2021-03-14", '"2021-03-14'), "line 2 opens a quote"),
         ("patient_id;dose\n1;1,234\n", "'1,234' could hold .* Set `decimal`"),

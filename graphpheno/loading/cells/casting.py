@@ -89,7 +89,8 @@ def _parse_numbers(cells: pd.Series, table: TextTable) -> pd.Series:
 
 
 def _one_spelling_each(spellings: pd.Series, counts: pd.Series) -> pd.Series:
-    """`Male` and `male` become whichever is commoner."""
+    """`Male`, `male` and `male.` become whichever is commoner."""
     labels = as_labels(spellings)
     ranked = counts[spellings].groupby(labels.array).sum().sort_values(ascending=False, kind="stable").index.to_series()
-    return labels.map(ranked.groupby(ranked.str.lower().to_numpy()).transform("first")).astype("str")
+    alike = ranked.str.normalize("NFKC").str.lower().str.removesuffix(".")
+    return labels.map(ranked.groupby(alike.to_numpy()).transform("first")).astype("str")

@@ -13,6 +13,7 @@ from graphpheno.loading.reading.table import TextTable
 TIME = r"[ T:]\d{1,2}:\d\d.*$"
 SHAPE = r"\d{4}-\d\d?-\d\d?|\d\d?-\d\d?-\d{4}|\d\d?-\d\d?-\d\d|\d\d?-?[A-Za-z]{3,9}-?\d{2,4}|[A-Za-z]{3,9}-\d\d?-\d{4}"
 FORMATS = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d%b%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"]
+SERIAL = r"\d{5}([.,]\d+)?"
 CLOCK = r"(?i)[ T:](?P<h>\d{1,2}):(?P<m>\d\d)(?::(?P<s>\d\d))?[.,\d]* ?(?P<half>[ap]m)?"
 
 
@@ -32,6 +33,10 @@ def parse_dates(cells: pd.Series, table: TextTable) -> pd.Series:
         raise InputError(f"{table.label}: `date_format` {given!r} cannot be used. {error}") from error
     best = max(readings, key=lambda reading: reading.count())
     if best.isna().any():
+        if re.fullmatch(SERIAL, (unread := cells[best.isna()]).iloc[0]):
+            table.refuse(
+                unread, "is a count of days, which each program starts on another. Format the column as dates."
+            )
         table.refuse(
             cells[best.isna()], 'is not a date like the rest. Correct it, or set `date_format`, such as "%d/%m/%y".'
         )

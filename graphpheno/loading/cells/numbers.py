@@ -8,6 +8,7 @@ from graphpheno.loading.reading.table import TextTable
 BOUND = r"^(?:[<>]=?|[≤≥])\s*"
 UNIT = r"^[$€£] ?| ?[$€£]$| [A-Za-zµμ°][^ ]*$"  # dropped only if every cell has the same
 _FORM = r"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
+_FORM = _FORM.replace(r"\d", "[0-9]")  # and not the digits of other scripts
 WITH_MARK = {".": _FORM.format(mark=".", group=","), ",": _FORM.format(mark=",", group=".")}
 
 

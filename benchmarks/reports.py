@@ -38,6 +38,6 @@ def report():
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         studies = {f"demo {name}": write_demo(name, Path(folder, "simulated", name)) for name in DEMOS}
-        studies |= {file.stem: file for file in shared if "[patients]" in file.read_text()}
+        studies |= {file.stem: file for file in shared}
         for name, study in studies.items():
             print(row(name, study, Path(folder, name), browser), flush=True)

@@ -2,8 +2,11 @@
 
 CREATE MACRO shape() AS replace('{
     "resourceType": "TEXT", "id": "TEXT", "status": "TEXT", "identifier": [{"system": "TEXT", "value": "TEXT"}],
+    "meta": {"versionId": "BIGINT", "lastUpdated": "TEXT"}, "link": [{"type": "TEXT", "other": {"reference": "TEXT"}}],
+    "intent": "TEXT", "dateAsserted": "TEXT", "onsetPeriod": {"start": "TEXT"},
     "gender": "TEXT", "birthDate": "TEXT", "deceasedDateTime": "TEXT", "deceasedBoolean": "BOOLEAN",
-    "subject": {"reference": "TEXT"}, "encounter": {"reference": "TEXT"}, "context": {"reference": "TEXT"},
+    "subject": {"reference": "TEXT", "identifier": {"value": "TEXT"}},
+    "encounter": {"reference": "TEXT"}, "context": {"reference": "TEXT"},
     "period": {"start": "TEXT", "end": "TEXT"}, "code": CONCEPT, "verificationStatus": CONCEPT,
     "recordedDate": "TEXT", "onsetDateTime": "TEXT", "authoredOn": "TEXT", "whenHandedOver": "TEXT",
     "effectiveDateTime": "TEXT", "effectiveInstant": "TEXT", "effectivePeriod": {"start": "TEXT"}, "doNotPerform": "BOOLEAN",
@@ -22,7 +25,8 @@ WITH RECURSIVE unpacked(url, document, depth) AS (
 )
 SELECT DISTINCT *, resourceType || '/' || coalesce(id, url, '') AS origin  -- bundles repeat what they share
 FROM (SELECT url, unnest(json_transform(document, shape())) FROM unpacked)
-WHERE resourceType SIMILAR TO 'Patient|Encounter|Condition|Observation|Medication.*';
+WHERE resourceType SIMILAR TO 'Patient|Encounter|Condition|Observation|Medication.*'
+QUALIFY rank() OVER (PARTITION BY origin, subject ORDER BY meta.versionId DESC, meta.lastUpdated DESC) = 1;
 
 -- A reference is a bundle's address for a resource, or ends in its type and id, and perhaps a version.
 CREATE MACRO target(reference) AS regexp_replace(reference, '^(?:.*/)?([A-Z]\w+/[^/]+?)(?:/_history/[^/]+)?$', '\1');
@@ -46,16 +50,20 @@ CREATE MACRO best(concept) AS list_sort([{
     rank: list_position(['icd10cm', 'icd10am', 'icd10', 'icd9cm', 'atc', 'rxnorm', 'loinc', 'snomed'], system_of(c.system)),
     system: coalesce(system_of(c.system), c.system, 'local'), code: c.code, display: c.display
 } for c in concept.coding if c.code IS NOT NULL])[1];
-CREATE MACRO voided(status) AS CASE WHEN status IN ('entered-in-error', 'refuted', 'cancelled', 'not-done', 'not-taken', 'declined', 'draft') THEN status END;
+CREATE MACRO voided(status) AS CASE WHEN status IN ('entered-in-error', 'refuted', 'differential', 'proposal', 'cancelled', 'not-done', 'not-taken', 'declined', 'draft') THEN status END;
 
 -- A patient with exactly one identifier, which nobody else has, goes by it, as in the hospital's other files.
-CREATE TABLE persons AS
+CREATE TABLE records AS
 SELECT *, if(len(identifier) = 1 AND count(DISTINCT origin) OVER (PARTITION BY identifier[1].value) = 1,
-    identifier[1].value, NULL).coalesce(id, url) AS known_as
+    identifier[1].value, NULL).coalesce(id, url) AS own_id
 FROM resources WHERE resourceType = 'Patient';
+CREATE TABLE persons AS
+SELECT own.*, coalesce(later.own_id, own.own_id) AS known_as FROM records AS own
+LEFT JOIN (SELECT DISTINCT unnest([origin, target(url)]) AS address, own_id FROM records) AS later
+    ON later.address = target([l.other.reference for l in own.link if l.type = 'replaced-by'][1]);
 
 CREATE VIEW events AS
-SELECT event.*, coalesce(who.known_as, event.subject.reference, 'no subject') AS patient,
+SELECT event.*, coalesce(who.known_as, event.subject.reference, event.subject.identifier.value, 'no subject') AS patient,
     coalesce(visit.id, target(coalesce(event.encounter.reference, event.context.reference))) AS stay,
     coalesce(visit.period."end", visit.period.start) AS stay_end
 FROM resources AS event
@@ -65,8 +73,10 @@ LEFT JOIN addresses AS visit ON visit.address = target(coalesce(event.encounter.
 
 CREATE VIEW patients AS
 SELECT origin, known_as AS id, nullif(gender, 'unknown') AS sex, birthDate[:4] AS birth_year, day(birthDate) AS birth_date,
-    deceasedDateTime IS NOT NULL OR coalesce(deceasedBoolean, false) AS died, day(deceasedDateTime) AS death_date
-FROM persons;
+    bool_or(deceasedDateTime IS NOT NULL OR coalesce(deceasedBoolean, false)) OVER person AS died,
+    coalesce(day(deceasedDateTime), min(day(deceasedDateTime)) OVER person) AS death_date,
+    CASE WHEN known_as <> own_id THEN 'replaced by another record' END AS set_aside
+FROM persons WINDOW person AS (PARTITION BY known_as);
 
 CREATE VIEW contacts AS
 SELECT origin, patient, day(coalesce(period."end", period.start)) AS date
@@ -74,9 +84,11 @@ FROM events WHERE resourceType = 'Encounter' AND voided(status) IS NULL AND stat
 
 -- A diagnosis is dated by when it became known, as its onset may be told long afterwards.
 CREATE VIEW diagnoses AS
-SELECT origin, patient, coding.code, coding.system, coalesce(coding.display, code.text) AS name, stay,
-    coalesce(day(recordedDate), day(stay_end), day(onsetDateTime)) AS date, voided(verificationStatus.coding[1].code) AS set_aside
-FROM (SELECT *, best(code) AS coding FROM events WHERE resourceType = 'Condition');
+SELECT origin, patient, coding.system, coalesce(coding.display, events.code.text) AS name, stay,
+    coalesce(array_to_string([c.code for c in events.code.coding if system_of(c.system) = coding.system], ';').nullif(''), coding.code) AS code,
+    coalesce(day(recordedDate), day(stay_end), day(onsetDateTime), day(onsetPeriod.start)) AS date,
+    list_min([voided(c.code) for c in verificationStatus.coding]) AS set_aside
+FROM (SELECT *, best(code) AS coding FROM events WHERE resourceType = 'Condition') AS events;
 
 CREATE VIEW medications AS
 SELECT event.*, [i.value for i in drug.identifier if i.system LIKE '%name'][1] AS label, coalesce(
@@ -90,18 +102,29 @@ CREATE VIEW drugs AS
 SELECT origin, patient, stay, coding.system,
     coalesce(coding.display, concept.text, medicationReference.display, label, if(coding.system LIKE '%name', coding.code, NULL)) AS name,
     if(coding.rank IS NULL AND name IS NOT NULL, NULL, coding.code) AS code,
-    day(coalesce(effectiveDateTime, effectivePeriod.start, whenHandedOver, authoredOn)) AS date,
+    day(coalesce(effectiveDateTime, effectivePeriod.start, whenHandedOver, authoredOn, dateAsserted)) AS date,
     CASE WHEN doNotPerform THEN 'not to be given' WHEN concept IS NULL AND name IS NULL THEN 'its Medication is not in the files'
-        ELSE voided(status) END AS set_aside
+        ELSE coalesce(voided(status), voided(intent)) END AS set_aside
 FROM (SELECT *, best(concept) AS coding FROM medications);
 
 -- A row for the observation's own value, or for each of its components.
-CREATE VIEW measurements AS
-SELECT origin, patient, day(coalesce(effectiveDateTime, effectiveInstant, effectivePeriod.start)) AS date,
-    coalesce(best(part.code).display, part.code.text, best(part.code).code) AS name,
-    concat(part.valueQuantity.comparator, coalesce(part.valueQuantity.value, valueInteger)) AS value,
-    coalesce(part.valueQuantity.code, part.valueQuantity.unit) AS unit, voided(status) AS set_aside
+CREATE TABLE results AS
+SELECT origin, patient, status, day(coalesce(effectiveDateTime, effectiveInstant, effectivePeriod.start)) AS date,
+    part.code.text, best(part.code) AS coding, part.valueQuantity AS quantity, valueInteger
 FROM (
-    SELECT *, unnest(if(valueQuantity IS NULL AND valueInteger IS NULL AND len(component) > 0, [], [{code: code, valueQuantity: valueQuantity}]) || coalesce(component, [])) AS part
+    SELECT *, unnest(coalesce(component, []) || if(valueQuantity IS NULL AND valueInteger IS NULL AND len(component) > 0,
+        [], [{code: code, valueQuantity: valueQuantity}])) AS part
     FROM events WHERE resourceType = 'Observation'
 );
+
+-- A test is its code, however that is displayed. Where two codes have one name, the name gets the code.
+CREATE VIEW measurements AS
+WITH tests AS (
+    SELECT coding.system, coding.code, coalesce(min(coding.display), min(text), coding.code) AS title
+    FROM results WHERE coding IS NOT NULL GROUP BY coding.system, coding.code
+)
+SELECT origin, patient, date, coalesce(name, text) AS name, voided(status) AS set_aside,
+    concat(quantity.comparator, coalesce(quantity.value, valueInteger)) AS value, coalesce(quantity.code, quantity.unit) AS unit
+FROM results LEFT JOIN (
+    SELECT *, if(count(*) OVER (PARTITION BY lower(title)) = 1, title, title || ' (' || code || ')') AS name FROM tests
+) AS test ON (test.system, test.code) = (coding.system, coding.code);

@@ -4,7 +4,7 @@
 CREATE TABLE IF NOT EXISTS source.concept (
     concept_id TEXT, concept_name TEXT, vocabulary_id TEXT, concept_class_id TEXT, concept_code TEXT);
 CREATE TABLE IF NOT EXISTS source.concept_ancestor (ancestor_concept_id TEXT, descendant_concept_id TEXT);
-CREATE TABLE IF NOT EXISTS source.death (person_id TEXT, death_date TEXT);
+CREATE TABLE IF NOT EXISTS source.death (origin TEXT, person_id TEXT, death_date TEXT);
 CREATE TABLE IF NOT EXISTS source.visit_occurrence (origin TEXT, person_id TEXT, visit_end_date TEXT);
 CREATE TABLE IF NOT EXISTS source.observation_period (origin TEXT, person_id TEXT, observation_period_end_date TEXT);
 CREATE TABLE IF NOT EXISTS source.condition_occurrence (
@@ -23,15 +23,15 @@ SELECT DISTINCT concept_id AS id, concept_name AS name, lower(vocabulary_id) AS 
 FROM source.concept WHERE concept_id <> '0';
 
 CREATE VIEW patients AS
-SELECT person.origin, person_id AS id, person_source_value AS source_id,
+SELECT concat_ws(' and ', person.origin, death.origin) AS origin, person_id AS id, person_source_value AS source_id,
     CASE gender_concept_id WHEN '8532' THEN 'female' WHEN '8507' THEN 'male' END AS sex, year_of_birth AS birth_year,
     try(make_date(year_of_birth::INT, month_of_birth::INT, day_of_birth::INT)) AS birth_date,
-    death.person_id IS NOT NULL AS died, death_date
+    CASE WHEN EXISTS (FROM source.death) THEN death.person_id IS NOT NULL END AS died, death_date
 FROM source.person LEFT JOIN source.death USING (person_id);
 
 CREATE VIEW contacts AS
-SELECT origin, person_id AS patient, visit_end_date AS date FROM source.visit_occurrence
-UNION ALL SELECT origin, person_id, observation_period_end_date FROM source.observation_period;
+SELECT origin, person_id AS patient, visit_end_date AS date, true AS is_visit FROM source.visit_occurrence
+UNION ALL SELECT origin, person_id, observation_period_end_date, false FROM source.observation_period;
 
 -- With no source concept in the vocabulary, a source value is ICD if an edition lists it. Codes that both ICD-9 and
 -- ICD-10 list, such as E8881, follow the others of their visit. ICD-10 is the edition that lists more of the codes.

@@ -26,6 +26,7 @@ from graphpheno.progress import step
 from graphpheno.spreadsheet import to_csv
 from graphpheno.views import Cohort, CohortSettings
 from graphpheno.views.cohort import CAN_TELL, LISTED, criteria
+from graphpheno.views.measures import absent_measures
 from graphpheno.views.population import Population
 
 NEAREST = 5
@@ -153,10 +154,11 @@ def _check_alike(graph: Graph, new: Cohort, has_time_zero: bool) -> None:
 def _add_absent(graph: Graph, new: Graph, tables: Sequence[str]) -> None:
     """A table with a row for each nutrient or result does not show those that no new patient got."""
     for kind in (schema.EVENTS[table].target for table in tables):
-        known = graph.read(kind)
-        keys = known[KEY].to_pylist()
-        for key in set(new.read(kind)[KEY].to_pylist()) - {*keys} if kind is schema.NUTRIENT else ():
-            raise InputError(f"The run knows no nutrient {key!r}. {suggest(key, keys)}")
+        known, own = graph.read(kind).to_pandas(), new.read(kind).to_pandas()
+        if kind is schema.MEASURE:
+            known = absent_measures(known, own)
+        elif unknown := set(own[KEY]) - set(known[KEY]):
+            raise InputError(f"The run knows no nutrient {min(unknown)!r}. {suggest(min(unknown), known[KEY])}")
         with new.writing("absent") as writer:
             writer.write(kind, known)
 

@@ -36,6 +36,7 @@ class EmbeddedStore:
 
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().resolve()
+        self._log = self.path.with_name(f"{self.path.name}.wal")
         self.location = str(path)
         self._connection: duckdb.DuckDBPyConnection | None = None
 
@@ -92,7 +93,7 @@ class EmbeddedStore:
                 pass
         with self._connected(read_only=False) as database:
             # DuckDB would make its log, which a kill leaves behind, readable by anyone.
-            self.path.with_name(f"{self.path.name}.wal").touch(self.path.stat().st_mode & 0o777)
+            self._log.touch(self.path.stat().st_mode & 0o777)
             database.begin()
             yield
             if self.path.with_name(self.path.name + MIRROR_SUFFIX).exists():
@@ -112,6 +113,7 @@ class EmbeddedStore:
     def _new_file(self, database: duckdb.DuckDBPyConnection) -> Iterator[Path]:
         """Attach an empty file, which then takes the graph's place. One that is half made would never open."""
         with drafting() as drafts:
+            drafts.remove(self._log)  # that of a file which was deleted
             draft = drafts.draft(self.path)
             database.execute(f"ATTACH {quoted_text(str(draft))} AS {DRAFT} (TYPE duckdb)")
             draft.chmod(0o600)

@@ -29,6 +29,7 @@ class Entries:
         if VOCABULARY in map(plain_name, table.cells):
             rows = rows[table.column(VOCABULARY).str.lower() == system.name.lower()]
         rows = rows[(rows != "").all(axis=1)].drop_duplicates()
+        rows = rows.assign(code=rows["code"].map(system.split)).explode("code", ignore_index=True)
         codes = rows["code"].map(system.normalise).dropna()
         if codes.empty and len(table.cells):
             raise InputError(f"{table.label} has no {system.name} code with a name. Check `code` and `name` there.")

@@ -4,7 +4,7 @@ import pandas as pd
 
 from graphpheno.loading.audit import Audit
 from graphpheno.loading.reading.table import TextTable
-from graphpheno.loading.sources import Keyed
+from graphpheno.loading.sources import Keyed, Mapped
 
 WAYS_OUT = {
     "refuse": 'Keep one row for each patient, set `duplicates = "drop"` if the rows are the same, or name the column '
@@ -49,7 +49,8 @@ def _agreed(
         differing = rows.loc[[first, second]].nunique(dropna=False).loc[lambda counts: counts > 1].index
         how = f", with another {differing[0]!r}" if len(differing) else ""
         what = "id" if section == "patients" else "key"
-        table.refuse(again, f"is a duplicate {what}, also on {table.place(first)}{how}. {WAYS_OUT[source.duplicates]}")
+        way_out = "Correct the source." if isinstance(source.file, Mapped) else WAYS_OUT[source.duplicates]
+        table.refuse(again, f"is a duplicate {what}, also on {table.place(first)}{how}. {way_out}")
     return pd.DataFrame()
 
 

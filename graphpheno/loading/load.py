@@ -44,7 +44,8 @@ def store(graph: Graph, staged: Staged, *, replace: bool = False) -> None:
     is_fresh = bool(conflict) or not graph.dataset()
     held = {} if is_fresh else held
     changed = [name for name, part in staged.parts.items() if held.get(name) != part.fingerprint]
-    dropped = [name for name in NODES_OF if name not in staged.parts and (replace or name not in held)]
+    kept = () if replace else held.keys() - staged.emptied
+    dropped = [name for name in NODES_OF if name not in staged.parts and name not in kept]
     if not changed and not held.keys() & dropped and LOADING not in graph.unfinished():
         return
     # A table's record goes first and comes back last, so that half a table never passes for a whole one.

@@ -76,7 +76,7 @@ def _long(source: Measurements, table: TextTable, lines: pd.Index, audit: Audit)
     audit.put_aside(KIND, cells[~is_numeric], "a test whose results are words")
     rows = _numbers(cells[is_numeric], table).assign(name=names[cells.index[is_numeric]], unit="")
     if source.unit:
-        units = _labels(source.unit, table, rows.index)
+        units = _labels(source.unit, table, rows.index).mask(lambda own: by_spelling(own, is_missing))
         own = units.groupby(rows["name"])
         rows["unit"] = units.fillna(own.transform("first").where(own.transform("nunique") == 1)).fillna("")
     return rows

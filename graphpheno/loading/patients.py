@@ -69,6 +69,16 @@ def known_patients(table: TextTable, column: str, ids: pd.Index, kind: str, audi
     unknown = given[positions < 0]
     if len(unknown) > len(given) / 2:
         table.refuse(unknown, f"and most other ids here are not in the patients table, whose ids are like {ids[0]!r}.")
+    if len(unknown):
+        _check_spelling(unknown.drop_duplicates(), ids, table)
     audit.count(kind, "rows", len(given))
     audit.put_aside(kind, unknown, "unknown patient")
     return positions[positions >= 0]
+
+
+def _check_spelling(unknown: pd.Series, ids: pd.Index, table: TextTable) -> None:
+    """A spreadsheet turns 007 into 7, and that patient's events must not be set aside as a stranger's."""
+    plain, known = (each.str.lower().str.lstrip("0") for each in (unknown, ids))
+    if (is_near := plain.isin(known)).any():
+        other = ids[known == plain[is_near].iloc[0]][0]
+        table.refuse(unknown[is_near], f"is written {other!r} in the patients table. Write ids alike.")

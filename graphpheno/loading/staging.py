@@ -22,6 +22,7 @@ from graphpheno.loading.measurements import read_measurements
 from graphpheno.loading.nutrition import read_nutrition
 from graphpheno.loading.patients import patient_nodes, read_patients, stored_columns
 from graphpheno.loading.reading import read_table, suffix_of
+from graphpheno.loading.reading.statistical import READERS
 from graphpheno.loading.reading.table import TextTable
 from graphpheno.loading.reading.workbook import WORKBOOKS
 from graphpheno.loading.sources import Coded, Measurements, Nutrition, Patients, Source
@@ -63,6 +64,7 @@ class Staged:
     columns: list[Column]
     parts: dict[str, Part]
     audit: Audit
+    emptied: set[str]  # the tables that a source was asked for, and has no rows of
 
     @property
     def rows(self) -> int:
@@ -89,7 +91,8 @@ def stage(tables: Tables, like: Sequence[Column] = ()) -> Staged:
             parts[kind] = _part(source, table, ids, kind, audit)
             audit.trace(kind, table.origins)
     origin = tables.source.folder if tables.source and not tables.patients else patients.file
-    return Staged(origin.resolve() if isinstance(origin, Path) else None, ids, columns, parts, audit)
+    emptied = schema.EVENTS.keys() - {*parts, *tables.source.skip} if tables.source else set()
+    return Staged(origin.resolve() if isinstance(origin, Path) else None, ids, columns, parts, audit, emptied)
 
 
 def _patients(
@@ -99,8 +102,9 @@ def _patients(
     table, sharing = read_table(source, "patients", source.id), dict[str, TextTable]()
     for kind, other in events.items():
         if _is_same_file(other, source):
-            is_workbook = isinstance(source.file, Path) and suffix_of(source.file) in WORKBOOKS
-            own = read_table(other, kind, other.patient) if is_workbook else replace(table, source=other)
+            # Its keys may choose another sheet, or codes in place of labels.
+            may_differ = isinstance(source.file, Path) and suffix_of(source.file) in (*WORKBOOKS, *READERS)
+            own = read_table(other, kind, other.patient) if may_differ else replace(table, source=other)
             sharing |= {kind: own} if own.label == table.label else {}
     event_columns = [name for kind in sharing for name in _event_columns(events[kind], table)]
     return read_patients(source, table, event_columns, like, audit), str(table.column(source.id).name), sharing

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt
 
@@ -62,7 +62,7 @@ class Study(Tables):
     seed: Seed = 0
     derived: Derived = {}
     cohort: CohortSettings = CohortSettings()
-    views: dict[str, ViewSettings] | None = None
+    views: dict[str, ViewSettings] = {}
     phenotypes: PhenotypeSettings = PhenotypeSettings()
     outcomes: dict[str, OutcomeSettings] = {}
     prediction: PredictionSettings = PredictionSettings()
@@ -78,11 +78,10 @@ class Study(Tables):
         asking = {"phenotypes", "prediction", "feeding", "associations", "sensitivity"} & self.model_fields_set
         return not self.targeting or bool(asking or self.targeting.phenotypes)
 
-    def chosen_views(self, loaded: Collection[str]) -> dict[str, ViewSettings]:
-        """Without [views], one for each table of codes."""
-        if self.views is not None:
-            return self.views
-        return {table: ViewSettings(codes=table) for table in ("diagnoses", "drugs") if table in loaded}
+    def with_views(self, loaded: Collection[str]) -> Self:
+        """Without [views], it gets one for each table of codes."""
+        views = {table: ViewSettings(codes=table) for table in ("diagnoses", "drugs") if table in loaded}
+        return self if "views" in self.model_fields_set else self.model_copy(update={"views": views})
 
 
 def read_study(file: str | Path) -> Study:

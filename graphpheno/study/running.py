@@ -12,7 +12,6 @@ from graphpheno.analyses.saving import NEIGHBOURS
 from graphpheno.clustering import Fused, Method
 from graphpheno.drafts import drafting
 from graphpheno.errors import InputError, suggest
-from graphpheno.graph import schema
 from graphpheno.graph.copying import gathering
 from graphpheno.graph.graph import Graph, in_memory
 from graphpheno.loading import Audit, load, stage, store
@@ -38,6 +37,7 @@ def run_study(
     study = read_study(file)
     seed = study.seed if seed is None else seed
     methods, staged = study.phenotypes.estimators(seed), stage(study)
+    study = study.with_views(staged.parts)
     with in_memory() as trial:  # a study's mistakes show here, before the real graph changes
         store(trial, staged)
         _check(study, methods, trial, seed)
@@ -46,7 +46,7 @@ def run_study(
     with holding_folder(out), drafting() as drafts:  # the files change last, and only if all else went well
         if graph is None:
             graph, replace = graphpheno.graph.graph.open(private / OWN_GRAPH), True
-        rows = staged.rows + len(staged.ids) * NEIGHBOURS * len(study.chosen_views(staged.parts))
+        rows = staged.rows + len(staged.ids) * NEIGHBOURS * len(study.views)
         with gathering(graph, rows), graph.exclusive(), _keeping_earlier_runs(graph, content):
             store(graph, staged, replace=replace)
             audit = staged.audit
@@ -94,8 +94,7 @@ def _analysed(study: Study, methods: dict[str, Method], graph: Graph, seed: int,
 
 def _read(study: Study, methods: dict[str, Method], graph: Graph) -> tuple[Cohort, list[View], list[Outcome]]:
     cohort = select(graph, **study.cohort.given() | {"derived": {**study.cohort.derived, **study.derived}})
-    chosen = study.chosen_views(graph.read(schema.SOURCE)["name"].to_pylist())
-    views = [read_view(cohort, name, **view.given()) for name, view in chosen.items()]
+    views = [read_view(cohort, name, **view.given()) for name, view in study.views.items()]
     outcomes = [read_outcome(cohort, name, **outcome.given()) for name, outcome in study.outcomes.items()]
     if any(isinstance(method, Fused) for method in methods.values()):
         views.append(fuse([view for view in views if not view.onsets]))

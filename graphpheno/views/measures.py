@@ -1,5 +1,6 @@
 """One number for each patient and measure, from results that may be many."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Literal
 
@@ -24,11 +25,22 @@ def keys_of(graph: Graph, names: Sequence[str]) -> dict[str, str]:
     for name in names:
         meant = nodes[(nodes[["name", "full"]].map(plain_name) == plain_name(name)).any(axis=1)]
         if len(meant) > 1:
-            raise InputError(f"{name!r} comes in several units. Write one of: {', '.join(map(repr, meant['full']))}.")
+            raise InputError(
+                f"{name!r} comes in several units. "
+                f"Write one of: {', '.join(map(repr, meant['full']))}. New patients' results need the run's unit."
+            )
         if meant.empty:
             raise InputError(f"There is no measure {name!r}. {suggest(name, nodes['name'])}")
         found |= dict.fromkeys(meant[KEY], name)
     return found
+
+
+def absent_measures(known: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
+    """Those of the known that `own` lacks. As in a load, case plays no part, and no unit is a test's only one."""
+    theirs, ours = (each[["name", "unit"]].fillna("").map(plain_name) for each in (known, own))
+    is_there = pd.MultiIndex.from_frame(theirs).isin(pd.MultiIndex.from_frame(ours))
+    is_bare = theirs["name"].isin(ours["name"][ours["unit"] == ""]) & ~theirs["name"].duplicated(keep=False)
+    return known[~is_there & ~is_bare]
 
 
 def summarised(events: pa.Table, which: Which, names: dict[str, str], ids: pd.Index) -> pd.DataFrame:
@@ -45,5 +57,7 @@ def summarised(events: pa.Table, which: Which, names: dict[str, str], ids: pd.In
             )
         wanted = groups["when"].transform("min" if which == "first" else "max")
         rows = rows[(groups.obj["when"] == wanted) | wanted.isna()]
+    for key in names.keys() - set(rows["target"].unique()):
+        warnings.warn(f"No patient has a result of {names[key]!r}.", stacklevel=2)
     means = rows.groupby(["source", "target"])["value"].mean().unstack()
     return means.reindex(index=ids, columns=list(names)).astype(np.float64).set_axis(list(names.values()), axis=1)

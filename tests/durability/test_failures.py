@@ -73,6 +73,7 @@ def test_neo4j_killed_in_mid_write(jars, tmp_path):
     with pytest.warns(UserWarning, match="'run small' has not finished"):
         gp.open(server.uri).close()
     assert_a_rerun_mends(ward)
+    assert server.password not in f"{command.output}{stored(ward)}{results(ward.out)}"
     server.stop()
 
 

@@ -53,6 +53,8 @@ def test_a_workbook(tmp_path, sheets, keys):
         ({"Old": SHEET, "New": SHEET}, "on the sheets 'Old', 'New'. Name one as `sheet`"),
         ({"A": [[], *SHEET, [13, "#DIV/0!"]]}, "sheet 'A', row 6, column 'age': '#DIV/0!' is not a number"),
         ({"A": [*SHEET, [12345678901234567890]]}, "a spreadsheet has rounded"),
+        ({"A": [["patient_id", "ef"], [1, 0.55], [2, "45%"]]}, "'45%' is text among numbers"),
+        ({"A": [*SHEET, [], ["Source: the ward's book"]]}, "row 6.* a footer"),
         ({"A": []}, "is empty"),
     ],
 )
@@ -65,6 +67,26 @@ def test_an_unusable_workbook_names_the_cause(tmp_path, sheets, message):
 def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
     with pytest.raises(gp.InputError, match=name):
         read(tmp_path, CLEAN, name)
+
+
+def test_merged_cells_and_typed_dates_among_real_ones(tmp_path):
+    lines = [["id", "ward", "seen"], [1, "A", date(2021, 3, 4)], [2, None, "05/03/2021"], [3, None, None]]
+    book = openpyxl.load_workbook(file := workbook(tmp_path / "w.xlsx", A=lines))
+    book["A"].merge_cells("B2:B3")
+    book.save(file)
+    patients = loaded(gp.Patients(file=file, id="id", date_format="%d/%m/%Y"))
+    assert patients["ward"].count() == 2 and patients["seen"].dt.day.tolist()[:2] == [4, 5]
+
+
+def test_codes_keep_their_values_whatever_their_labels(tmp_path, embedded):
+    labels = {"dx": {"I10": "High blood pressure"}}
+    pyreadstat.write_sav(
+        pd.DataFrame({"id": [1], "dx": ["I10"]}), file := tmp_path / "d.sav", variable_value_labels=labels
+    )
+    gp.load(
+        embedded, patients=gp.Patients(file=file, id="id"), diagnoses=gp.Diagnoses(file=file, patient="id", code="dx")
+    )
+    assert rows(embedded, schema.HAS_DIAGNOSIS, "target") == [(schema.key_of("icd10", "I10"),)]
 
 
 def test_the_sheets_of_one_workbook_are_different_tables(tmp_path, embedded):
@@ -108,10 +130,11 @@ def test_statistical_files(tmp_path, name, writer):
 def test_statas_short_floats_and_a_label_among_numbers(tmp_path):
     frame = pd.DataFrame({"id": [1, 2, 3], "kg": pd.array([81.1, 0, 60], "float32"), "pain": [3, 7, 99]})
     frame.to_stata(file := tmp_path / "p.dta", write_index=False, value_labels={"pain": {99: "refused"}})
-    with pytest.raises(gp.InputError, match="row 3, column 'pain': 'refused' is not a number"):
+    with pytest.raises(gp.InputError, match="column 'pain': 99 has the label 'refused'"):
         loaded(gp.Patients(file=file, id="id"))
-    patients = loaded(gp.Patients(file=file, id="id", missing={"pain": ["refused"]}))
-    assert patients.fillna(-1).to_dict("list") == {"kg": [81.1, 0, 60], "pain": [3, 7, -1]}
+    for mark in (99, "refused"):
+        patients = loaded(gp.Patients(file=file, id="id", missing={"pain": [mark]}))
+        assert patients.fillna(-1).to_dict("list") == {"kg": [81.1, 0, 60], "pain": [3, 7, -1]}
     assert loaded(gp.Patients(file=file, id="id", numbers=["pain"]))["pain"].tolist() == [3, 7, 99]
 
 

@@ -107,6 +107,12 @@ def test_a_table_that_is_mostly_wrong_is_refused(embedded, code, patient, messag
         gp.load(embedded, patients=PATIENTS, diagnoses=diagnoses)
 
 
+def test_an_id_that_has_lost_its_zeros_is_no_stranger(embedded):
+    diagnoses = gp.Diagnoses(file=table("id | code \n 7 | I10 \n 12 | I10 \n 12 | E11"), patient="id", code="code")
+    with pytest.raises(gp.InputError, match="'7' is written '007'"):
+        gp.load(embedded, patients=gp.Patients(file=table("id \n 007 \n 12"), id="id"), diagnoses=diagnoses)
+
+
 def test_loading_again_writes_nothing_even_from_shuffled_files(graph, study):
     gp.load_study(study, graph)
     revision = graph.dataset()["revision"]

@@ -9,12 +9,13 @@ import pytest
 import graphpheno as gp
 from graphpheno.graph import schema
 from graphpheno.graph.graph import in_memory
-from tests.examples import contents, rows, table
+from tests.examples import contents, edit, rows, table
 
 OMOP = {
     "person": """person_id | gender_concept_id | year_of_birth | month_of_birth | day_of_birth | person_source_value
         1 | 8532 | 1950 | 6 | 2 | 007
         2 | 8507 | 1980 |   |   | 008""",
+    "observation_period": "person_id | observation_period_end_date \n 1 | 2016-01-01",
     "death": "person_id | death_date \n 1 | 2020-07-01",
     "visit_occurrence": "person_id | visit_end_date \n 1 | 2020-06-01 \n 2 | 2021-01-01 \n 2 | 2021-01-11",
     "condition_occurrence": """person_id | condition_concept_id | condition_start_date | visit_occurrence_id | condition_source_value | condition_source_concept_id | condition_status_concept_id
@@ -85,6 +86,23 @@ def test_omop(omop):
     ]
 
 
+def test_a_changed_folder_changes_the_graph_and_makes_its_run_stale(graph, omop):
+    source = gp.Database(format="omop", folder=omop)
+    gp.load(graph, source=source)
+    gp.save_run(graph, gp.Run("first", gp.select(graph)))
+    gp.load(graph, source=source)
+    assert gp.list_runs(graph)["state"].tolist() == ["current"]
+    (omop / "drug_exposure.csv").unlink()
+    edit(omop / "measurement.csv", "30,2020-06-01,2020-06-01 06:30:00", "0,2020-06-01,")
+    gp.load(graph, source=source)
+    assert gp.list_runs(graph)["state"].tolist() == ["stale"]
+    assert contents(graph) | {"Run": []} == contents(loaded("omop", omop)[0])
+    edit(omop / "person.csv", "\n2,", "\n3,")
+    (omop / "condition_occurrence.csv").unlink()
+    with pytest.raises(gp.GraphError, match="--replace"):
+        gp.load(graph, source=source)
+
+
 @pytest.mark.parametrize("form", ["athena", "parquet", "excel", "duckdb", "cp1252"])
 def test_other_forms_of_omop_give_the_same(omop, tmp_path, form):
     (folder := tmp_path / "other").mkdir()
@@ -119,8 +137,9 @@ def test_other_forms_of_omop_give_the_same(omop, tmp_path, form):
         ("death.csv", b"person_id,died\n1,2020-07-01\n", "death_date"),
         ("death.csv", b"person_id,death_date\n1,2020-07-01\n2,2020-07-01,x\n", r"Line: 3.*death\.csv"),
         ("death.csv", b"person_id,death_date\n1,2020-07-01\n1,2020-07-02\n", "duplicate id.*death_date"),
-        ("death.csv", b"person_id,death_date\n1,soon\n", r"person\.csv row 1.*'soon' is not a date"),
+        ("death.csv", b"person_id,death_date\n1,soon\n", r"death\.csv row 1.*'soon' is not a date"),
         ("death.csv", b"person_id,death_date\n1,\xe9\n", "Set `encoding`"),
+        ("death_2.csv", b"person_id,date\n", "only one has 'date'"),
         ("death.tsv", b"person_id\tdeath_date\n", "are the same table"),
     ],
 )
@@ -192,6 +211,42 @@ def test_fhir(tmp_path, form):
     ]
 
 
+def test_fhir_records_that_were_changed_merged_or_coded_twice(tmp_path):
+    def about(kind, id, who="new", **keys):
+        return {"resourceType": kind, "id": id, "subject": {"reference": f"Patient/{who}"}, **keys}
+
+    icd, merged = "http://hl7.org/fhir/sid/icd-10", [{"type": "replaced-by", "other": {"reference": "Patient/new"}}]
+    wrong = concept(("local", "x"), ("", "entered-in-error"))
+    tests = [("1-1", "Creatinine"), ("1-1", "Creatinine, serum"), ("2-2", "Creatinine")]
+    resources = [
+        {"resourceType": "Patient", "id": "new"},
+        {"resourceType": "Patient", "id": "old", "link": merged, "deceasedDateTime": "2020-01-01"},
+        about("Condition", "1", "old", code=concept((icd, "E11.3"), (icd, "H36.0"))),
+        about("Condition", "2", code=concept((icd, "C50.9")), meta={"versionId": "9"}),
+        about("Condition", "2", code=concept((icd, "C50.9")), meta={"versionId": "10"}, verificationStatus=wrong),
+        *(
+            about("Observation", str(n), code=concept(("http://loinc.org", *test)), valueInteger=n)
+            for n, test in enumerate(tests)
+        ),
+    ]
+    (tmp_path / "a.ndjson").write_text("\n".join(map(json.dumps, resources)))
+    graph, _ = loaded("fhir", tmp_path)
+    assert rows(graph, schema.PATIENT, "id", "death_date") == [("new", date(2020, 1, 1))]
+    assert codes(graph, schema.HAS_DIAGNOSIS) == {("new", "icd10", "E11.3"), ("new", "icd10", "H36.0")}
+    assert {(name, value) for _, name, _, value in codes(graph, schema.MEASURED, "value")} == {
+        ("Creatinine (1-1)", 0),
+        ("Creatinine (1-1)", 1),
+        ("Creatinine (2-2)", 2),
+    }
+
+
+def test_a_table_that_is_not_found_is_said_to_be(omop):
+    (omop / "death.csv").rename(omop / "death_export.csv")
+    with pytest.warns(UserWarning, match=r"death_export\.csv is not read"):
+        graph, audit = loaded("omop", omop)
+    assert "not found (death)" in repr(audit) and graph.patients()["died"].isna().all()
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -234,6 +289,8 @@ def test_a_mapping_of_ones_own_beside_a_plain_table(embedded, tmp_path):
         ("CREATE VIEW diagnoses AS SELECT nr AS patient FROM source.people", "lacks a column. code"),
         ("CREATE VIEW diagnoses AS FROM read_csv('FOLDER/drugs.csv')", "disabled"),
         ("COPY patients TO 'FOLDER/data/people.csv'", "may only CREATE"),
+        ("CREATE VIEW diagnosis AS SELECT 1", "no 'diagnoses'"),
+        ("CREATE VIEW diagnoses AS SELECT nr AS patient, dx AS code, false AS set_aside FROM source.people", "reason"),
         ("CREATE VIEUW", "syntax error"),
     ],
 )

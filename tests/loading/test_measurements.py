@@ -105,4 +105,7 @@ def test_a_view_of_long_or_wide_results_is_that_of_columns_and_assigns_new_patie
     assigned = gp.assign(embedded, "r", patients=patients, measurements=measurements)
     assert assigned.memberships["phenotype"].tolist() == found.members["phenotype"].tolist()
     only_k = measurements.model_copy(update={"file": long.query("variable == 'k'")})
-    assert gp.assign(embedded, "r", patients=patients, measurements=only_k).memberships["unlike"].all()
+    with pytest.warns(UserWarning, match="No patient has a result of 'urea'"):
+        assert gp.assign(embedded, "r", patients=patients, measurements=only_k).memberships["unlike"].all()
+    respelt = measurements.model_copy(update={"file": long.assign(variable=long["variable"].str.upper())})
+    assert gp.assign(embedded, "r", patients=patients, measurements=respelt).memberships.equals(assigned.memberships)

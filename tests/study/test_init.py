@@ -40,7 +40,8 @@ def test_nutrition_and_a_further_table(tmp_path):
     tables["daily"].to_parquet(tmp_path / "daily.parquet")
     tables["patients"][["infant"]][:9].assign(scan="normal").to_csv(tmp_path / "head scans.csv", index=False)
     (tmp_path / "wards.csv").write_text("ward,beds\nA,3\n")
-    study = drafted(tmp_path)
+    with pytest.warns(UserWarning, match="does not use: wards"):
+        study = drafted(tmp_path)
     assert (study["patients"]["file"], study["nutrition"]["day"], list(study["links"])) == (
         "infants.tsv",
         "day",
@@ -72,3 +73,36 @@ def test_what_only_the_user_can_settle_is_said(tmp_path):
 def test_an_empty_folder(tmp_path):
     with pytest.raises(gp.InputError, match="holds no table"):
         gp.init_study(tmp_path)
+
+
+def written(folder, **tables):
+    for name, columns in tables.items():
+        pd.DataFrame(columns).to_csv(folder / f"{name}.csv", index=False)
+    return folder
+
+
+PEOPLE, CODES = [1, 2, 3, 4], ["I10", "E11.9", "J18.9", "I50.0"]
+
+
+def test_running_numbers_are_not_taken_for_patients_ids(tmp_path):
+    diagnoses = {"id": PEOPLE, "patient_id": [2, 2, 4, 1], "icd10": CODES}
+    drugs = {"admission_id": PEOPLE, "atc": ["N02BE01"] * 4}
+    with pytest.warns(UserWarning, match="does not use: drugs"):
+        study = drafted(written(tmp_path, patients={"id": PEOPLE, "age": 70}, diagnoses=diagnoses, drugs=drugs))
+    assert study["diagnoses"]["patient"] == "patient_id"
+
+
+def test_procedures_and_tests_are_no_diagnoses(tmp_path):
+    twice = {"patient_id": PEOPLE * 2}
+    labs = twice | {
+        "lab_site": "North",
+        "item_code": [4019, 4280] * 4,
+        "result": 1.5,
+        "fasting_diet": 1,
+        "on": "2021-03-14",
+    }
+    tables = {"procedures": twice | {"code": ["K40.1", "W37.1"] * 4}, "labs": labs}
+    written(tmp_path, patients={"patient_id": PEOPLE}, problems={"patient_id": PEOPLE, "code": CODES}, **tables)
+    with pytest.warns(UserWarning, match="does not use: procedures"):
+        study = drafted(tmp_path)
+    assert (study["diagnoses"]["file"], study["measurements"]["name"]) == ("problems.csv", "item_code")

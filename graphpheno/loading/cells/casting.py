@@ -15,7 +15,10 @@ MISSING_WORDS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"
 FLAGS = dict.fromkeys(("y", "yes", "true", "t", "1"), True) | dict.fromkeys(("n", "no", "false", "f", "0"), False)
 CODE_LIKE = r"0\d+|\d{19,}"  # as numbers these would lose digits
 ROUNDED = r"\d([.,]\d+)?[eE]\+\d\d"
-TOTALS = r"(?i)((grand |sub ?)?totals?|sum|mean|median|average|count):?|\(\d+ rows?( affected)?\)"
+TOTALS = (
+    r"(?i)((grand |sub ?)?totals?( .*)?|all|overall|sum|mean|median|average|count):?|\(\d+ rows?( affected)?\)"
+    r"|(source|notes?|printed|generated|extracted)[: ].*"
+)
 
 Kind = Literal["flag", "number", "date", "category"]
 
@@ -67,7 +70,7 @@ def read_ids(table: TextTable, name: str) -> pd.Series:
     if (is_empty := ids == "").any():
         table.refuse(ids[is_empty], "is no id. Fill it in, or remove the row.")
     if (is_total := ids.str.fullmatch(TOTALS)).any():
-        table.refuse(ids[is_total], "looks like a row of totals. Remove it.")
+        table.refuse(ids[is_total], "looks like a row of totals, or a footer. Remove it.")
     if (is_header := ids == ids.name).any():
         table.refuse(ids[is_header], "repeats the header. Remove that row.")
     if (is_rounded := ids.str.fullmatch(ROUNDED)).any():

@@ -14,7 +14,7 @@ TIME = r"[ T:]\d{1,2}:\d\d.*$"
 SHAPE = r"\d{4}-\d\d?-\d\d?|\d\d?-\d\d?-\d{4}|\d\d?-\d\d?-\d\d|\d\d?-?[A-Za-z]{3,9}-?\d{2,4}|[A-Za-z]{3,9}-\d\d?-\d{4}"
 FORMATS = ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%b-%Y", "%d%b%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y"]
 SERIAL = r"\d{5}([.,]\d+)?"
-CLOCK = r"(?i)[ T:](?P<h>\d{1,2}):(?P<m>\d\d)(?::(?P<s>\d\d))?[.,\d]* ?(?P<half>[ap]m)?"
+CLOCK = r"(?i)[ T:](?P<h>\d{1,2}):(?P<m>\d\d)(?::(?P<s>\d\d))?[.,\d]* ?(?P<half>(?:[ap]\.?m)?)"
 
 
 def is_date(cells: pd.Series) -> pd.Series:
@@ -31,6 +31,8 @@ def parse_dates(cells: pd.Series, table: TextTable) -> pd.Series:
         readings = [_read(text, form) for form in formats]
     except ValueError as error:
         raise InputError(f"{table.label}: `date_format` {given!r} cannot be used. {error}") from error
+    if given:  # a workbook's own dates, among typed ones, come as ISO
+        readings = [readings[0].fillna(readings[1])]
     best = max(readings, key=lambda reading: reading.count())
     if best.isna().any():
         if re.fullmatch(SERIAL, (unread := cells[best.isna()]).iloc[0]):
@@ -52,7 +54,7 @@ def parse_dates(cells: pd.Series, table: TextTable) -> pd.Series:
 def parse_hours(cells: pd.Series) -> pd.Series:
     """The time of day as it is written, in hours; missing where there is none.
 
-    >>> parse_hours(pd.Series(["2021-03-14T06:30:00+01:00", "3/14/2021 12:15 AM", "2021-03-14"])).tolist()
+    >>> parse_hours(pd.Series(["2021-03-14T06:30:00+01:00", "3/14/2021 12:15 a.m.", "2021-03-14"])).tolist()
     [6.5, 0.25, nan]
     """
     found = pc.extract_regex(pa.array(cells), CLOCK)
@@ -60,8 +62,8 @@ def parse_hours(cells: pd.Series) -> pd.Series:
         pc.utf8_lpad(pc.struct_field(found, part), 1, "0").cast(pa.float64()).to_numpy(zero_copy_only=False)
         for part in "hms"
     )
-    half = pc.utf8_lower(pc.struct_field(found, "half")).to_numpy(zero_copy_only=False)
-    hours = np.select([half == "am", half == "pm"], [hours % 12, hours % 12 + 12], hours)
+    half = pc.utf8_lower(pc.utf8_slice_codeunits(pc.struct_field(found, "half"), 0, 1)).to_numpy(zero_copy_only=False)
+    hours = np.select([half == "a", half == "p"], [hours % 12, hours % 12 + 12], hours)
     return pd.Series(hours + minutes / 60 + seconds / 3600, cells.index)
 
 

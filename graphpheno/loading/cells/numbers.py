@@ -23,6 +23,14 @@ def is_number(cells: pd.Series) -> pd.Series:
 def parse_numbers(cells: pd.Series, table: TextTable) -> pd.Series:
     """The values of filled cells. One that is no number, or could be two, is refused."""
     bare = _bare(cells)
+    if (
+        not table.numeric.empty
+        and (is_percent := cells.str.endswith("%")).any()
+        and len(table.stored_as_numbers(str(cells.name)))
+    ):
+        table.refuse(
+            cells[is_percent], "is text among numbers, which a spreadsheet keeps as 0.45 for 45%. Write all alike."
+        )
     if bare.str.contains(UNIT).all() and bare.str.extract(f"({UNIT})")[0].nunique() == 1:
         bare = bare.str.replace(UNIT, "", regex=True)
     mark = table.source.decimal or _decimal_mark(bare, table)

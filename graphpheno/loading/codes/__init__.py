@@ -32,9 +32,9 @@ def system_of_version(version: str, stated: str) -> str | None:
     ['icd9cm', 'icd10cm', 'icd10cm', 'snomed', None]
     """
     plain, edition = _plain(version), code_system(stated).name
-    if re.fullmatch("(icd)?0?9(cm)?", plain):
+    if re.fullmatch("(icd|i|dx)?0?9(cm)?", plain):
         return "icd9cm"
-    if re.fullmatch("(icd)?10|0", plain):  # Medicare's claims write 0
+    if re.fullmatch("(icd|i|dx)?10|0", plain):  # Medicare's claims write 0
         return edition if GENERATION.get(edition) == 10 else "icd10"
     if known := KNOWN.get(plain) or KNOWN.get(f"icd{plain}"):
         return known.name

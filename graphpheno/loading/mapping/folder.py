@@ -23,15 +23,17 @@ def files_by_table(folder: Path) -> dict[str, list[Path]]:
                 found[JSON].append(file)
             elif suffix_of(file) in TABLES:
                 stem = _stem(file)
-                found[file.parent.name.lower() if PART.fullmatch(stem) else NUMBERING.sub("", stem)].append(file)
+                for name in {stem, file.parent.name.lower() if PART.fullmatch(stem) else NUMBERING.sub("", stem)}:
+                    found[name].append(file)
     return dict(found)
 
 
 def check_once(files: list[Path]) -> None:
-    """Numbered files are parts of one table. Two with one name are likelier copies, which would count twice."""
+    """Numbered files side by side are parts of one table. Others are likelier copies, which would count twice."""
     seen: dict[str, Path] = {}
     for file in files:
-        if (first := seen.setdefault(_stem(file), file)) != file:
+        first = seen.setdefault(_stem(file), file) if file.parent == files[0].parent else files[0]
+        if first != file:
             raise InputError(f"{first} and {file} are the same table. Move one out of the folder.")
 
 

@@ -2,6 +2,7 @@
 
 import glob
 import re
+import warnings
 from collections.abc import Collection
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pandas as pd
 
 from graphpheno.errors import InputError
 from graphpheno.graph.embedded import quoted_name, quoted_text
+from graphpheno.loading.audit import Audit
 from graphpheno.loading.codes import code_system
 from graphpheno.loading.mapping.folder import DATABASES, JSON, check_once, files_by_table
 from graphpheno.loading.reading import DELIMITED, PARQUET, limits, read_table, suffix_of
@@ -22,23 +24,33 @@ ICD_CODES = "icd_codes"
 Scan = tuple[str, str]  # what an origin calls it, and the SQL that reads it
 
 
-def offer(database: duckdb.DuckDBPyConnection, source: Database, mapping: str) -> list[str]:
+def offer(database: duckdb.DuckDBPyConnection, source: Database, mapping: str, audit: Audit) -> list[str]:
     """Returns the paths that the tables are read from."""
-    names = {name.lower() for name in re.findall(r'(?i)\bsource\."?(\w+)', mapping)}
+    names = {name.strip('"').lower() for name in re.findall(r'(?i)\bsource\.(\w+|"[^"]+")', mapping)}
     database.execute("CREATE SCHEMA source")
     if ICD_CODES in mapping:
         database.register(ICD_CODES, _icd_codes())
     if source.folder.is_dir():
-        files = {name: own for name, own in files_by_table(source.folder).items() if name in names}
+        present = files_by_table(source.folder)
+        files = {name: own for name, own in present.items() if name in names}
+        _point_out(names - files.keys(), present, used={*own for own in files.values()})
         scans = {name: _file_scans(database, source, name, own) for name, own in files.items()}
     elif source.folder.is_file() and source.folder.suffix.lower() in DATABASES:
         files, scans = {}, _database_scans(database, source.folder, names)
     else:
         raise InputError(f"{source.folder} is neither a folder nor a DuckDB file. Check `folder` in [source].")
+    if absent := sorted(names - scans.keys()):
+        audit.count("source", f"tables not found ({', '.join(absent)})", len(absent))
     for name, own in scans.items():
         selects = (scan[1] if name == JSON else _as_text(database, *scan) for scan in own)
         database.execute(f"CREATE VIEW source.{quoted_name(name)} AS {' UNION ALL BY NAME '.join(selects)}")
     return [path for own in files.values() for file in own for path in (str(file.resolve()), _pattern(file))]
+
+
+def _point_out(absent: set[str], present: dict[str, list[Path]], used: set[Path]) -> None:
+    for name in absent:
+        for file in {*own for other, own in present.items() if other.startswith(name)} - used:
+            warnings.warn(f"{file} is not read. If it is the table {name}, give it that name.", stacklevel=2)
 
 
 def _file_scans(database: duckdb.DuckDBPyConnection, source: Database, name: str, files: list[Path]) -> list[Scan]:
@@ -48,7 +60,14 @@ def _file_scans(database: duckdb.DuckDBPyConnection, source: Database, name: str
         return [(name, f"FROM read_json_objects([{paths}], {options})")]
     check_once(files)
     given = source.model_dump(include={"encoding"}, exclude_unset=True)
-    return [(file.name, _scan(database, Source(file=file, **given))) for file in files]
+    scans = [(file.name, _scan(database, Source(file=file, **given))) for file in files]
+    first, *others = ({*map(str.lower, database.sql(f"FROM {scan}").columns)} for _, scan in scans)
+    for file, columns in zip(files[1:], others, strict=True):
+        if columns != first:
+            raise InputError(
+                f"{files[0]} and {file} are parts of one table, but only one has {min(columns ^ first)!r}."
+            )
+    return scans
 
 
 def _scan(database: duckdb.DuckDBPyConnection, source: Source) -> str:

@@ -27,7 +27,7 @@ def mapped(database: Database, tables: Tables, audit: Audit) -> dict[str, Any]:
     more = ["contacts"] * ("patients" in wanted) + [TITLES] * ("drugs" in wanted and not database.dictionary)
     made = {
         kind: _kept(rows, f"The {kind} of {database.folder}", kind, audit)
-        for kind, rows in run_mapping(database, wanted + more).items()
+        for kind, rows in run_mapping(database, wanted + more, audit).items()
         if len(rows)
     }
     shared: dict[str, Any] = {"date_format": database.date_format}
@@ -36,9 +36,16 @@ def mapped(database: Database, tables: Tables, audit: Audit) -> dict[str, Any]:
         if "patients" not in made:
             raise InputError(f"{database.format} finds no patients in {database.folder}. Check [source].")
         made = with_timeline(made, database.date_format)
+        counts = list(made["patients"].rows.columns.intersection(["birth_year", "age", "follow_up_days"]))
         texts = [name for name in made["patients"].rows if name.endswith("_id")]
         sources["patients"] = Patients(
-            file=made["patients"], id="id", duplicates="drop", time_zero=database.time_zero, categories=texts, **shared
+            file=made["patients"],
+            id="id",
+            duplicates="drop",
+            time_zero=database.time_zero,
+            categories=texts,
+            numbers=counts,
+            **shared,
         )
     for kind in made.keys() & EVENTS.keys():
         make, roles = EVENTS[kind]
@@ -60,6 +67,10 @@ def _kept(rows: pd.DataFrame, label: str, kind: str, audit: Audit) -> Mapped:
     origins = rows.pop(ORIGIN) if ORIGIN in rows else None
     if SET_ASIDE in rows:
         reasons = rows.pop(SET_ASIDE)
+        if reasons.eq("false").any():
+            raise InputError(
+                f"{label}: `{SET_ASIDE}` holds a reason, or NULL for a row to load, and not true or false."
+            )
         audit.count(kind, "rows", reasons.count())
         for reason, own in rows.iloc[:, 0].groupby(reasons):
             audit.put_aside(kind, own.set_axis(own.index + 1 if origins is None else origins[own.index]), str(reason))

@@ -1,6 +1,7 @@
 """Run a mapping, in a database that keeps nothing and can reach only the source's files."""
 
 from collections.abc import Collection
+from difflib import get_close_matches
 from pathlib import Path
 
 import duckdb
@@ -10,6 +11,7 @@ import pyarrow as pa
 from graphpheno.errors import InputError, suggest
 from graphpheno.files import shipped
 from graphpheno.graph.embedded import OFFLINE, quoted_name
+from graphpheno.loading.audit import Audit
 from graphpheno.loading.mapping.offering import offer
 from graphpheno.loading.tables import Database
 
@@ -17,12 +19,12 @@ FORMATS = {file.stem: file for file in sorted(shipped("loaders").glob("*.sql"))}
 ADVICE = ("Possible", "Try ", "Candidate", "Did you mean", "LINE ", "Original Line", "The ")  # DuckDB's, and not ours
 
 
-def run_mapping(source: Database, wanted: Collection[str]) -> dict[str, pd.DataFrame]:
+def run_mapping(source: Database, wanted: Collection[str], audit: Audit) -> dict[str, pd.DataFrame]:
     """Those of the wanted tables that it makes, as text."""
     mapping = _file_of(source).read_text(encoding="utf-8-sig")
     try:
         with duckdb.connect(config=OFFLINE) as database:
-            database.execute("SET allowed_paths = ?", [offer(database, source, mapping)])
+            database.execute("SET allowed_paths = ?", [offer(database, source, mapping, audit)])
             database.execute("SET enable_external_access = false; SET lock_configuration = true")
             for statement in database.extract_statements(mapping):
                 if statement.type != duckdb.StatementType.CREATE:
@@ -30,6 +32,9 @@ def run_mapping(source: Database, wanted: Collection[str]) -> dict[str, pd.DataF
                 database.execute(statement)
             listing = "SELECT lower(name) FROM (SHOW TABLES)"
             made = {name for [name] in database.execute(listing).fetchall()}
+            for name in {*wanted} - made:
+                for near in get_close_matches(name, made - {*wanted}, cutoff=0.85):
+                    raise InputError(f"{source.format} makes {near!r}, and no {name!r}. Rename it.")
             return {name: _fetched(database, name) for name in wanted if name in made}
     except duckdb.Error as error:
         raise InputError(f"{source.folder} cannot be read as {source.format}. {_reason(error)}") from error

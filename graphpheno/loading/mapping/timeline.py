@@ -12,7 +12,7 @@ DAYS_A_YEAR = 365.25
 
 
 def with_timeline(made: dict[str, Mapped], date_format: str | None) -> dict[str, Mapped]:
-    """A patient's index date is their first contact. They are followed until death, or else their last contact."""
+    """A patient's index date is their first visit. They are followed until death, or else their last contact."""
 
     def read(kind: str, **kinds: Kind) -> pd.DataFrame:
         """In the order of the rows. A column that the table lacks is missing throughout."""
@@ -35,8 +35,9 @@ def with_timeline(made: dict[str, Mapped], date_format: str | None) -> dict[str,
     lives = read("patients", birth_date="date", birth_year="number", death_date="date").set_axis(ids("patients"))
     changed = {}
     if "contacts" in made:
-        dates = read("contacts", date="date")["date"].groupby(ids("contacts"))
-        first, last = (each.reindex(lives.index) for each in (dates.min(), dates.max()))
+        contacts = read("contacts", date="date", is_visit="flag").set_axis(ids("contacts"))
+        first = contacts["date"].where(contacts["is_visit"].fillna(True)).groupby(level=0).min().reindex(lives.index)
+        last = contacts["date"].groupby(level=0).max().reindex(lives.index)
         days = (lives["death_date"].fillna(last) - first).dt.days.clip(lower=0)
         if "died" in made["patients"].rows:  # one who died on a day unknown has no known time
             days = days.mask(

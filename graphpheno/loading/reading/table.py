@@ -39,7 +39,7 @@ class TextTable:
         for own, is_number in self.numeric.items():
             if plain_name(str(own)) == plain_name(name):
                 return self.cells[name][is_number[self.cells.index]]
-        return self.cells[name][:0]
+        return pd.Series(dtype="str")
 
     def place(self, line: int) -> str:
         return f"{self.unit} {line}" if self.origins is None else f"the row from {self.origins[line]}"

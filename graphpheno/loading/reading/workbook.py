@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -23,10 +24,13 @@ def read_workbook(source: Source, kind: str, key_column: str | None) -> TextTabl
         sheet = _chosen_sheet(book, source, kind, key_column)
         label = f"{source.file}, sheet {sheet.name!r}"
         limits.check_width(sheet.width, label)
-        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     if not (early := _early_rows(sheet)):
         raise InputError(f"{label} is empty.")
     header = max(range(len(early)), key=lambda at: rank(early[at], key_column))
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if _has_merges(source.file) else ():
+        for row in rows[top : bottom + 1] if header < top < len(rows) else ():  # each cell has the value that it shows
+            row[left : right + 1] = rows[top][left : left + 1] * len(row[left : right + 1])
     lines = [at + 1 for at in range(header + 1, len(rows)) if rows[at].count("") < len(rows[at])]
     names, decimal = early[header], source.decimal or "."
     columns = list(zip(*(rows[line - 1] for line in lines), strict=True)) or [()] * len(names)
@@ -65,12 +69,13 @@ def _chosen_sheet(
     book: calamine.CalamineWorkbook, source: Source, kind: str, key_column: str | None
 ) -> calamine.CalamineSheet:
     """The one that `sheet` names, or that has the section's name, or else the only one with the key column."""
+    named = partial(book.get_sheet_by_name, load_merged_cells=_has_merges(source.file))
     spelled = {plain_name(name): name for name in book.sheet_names}
     if name := spelled.get(plain_name(source.sheet or kind.removeprefix("links."))):
-        return _sheet(book, name)
+        return named(name)
     if source.sheet:
         raise InputError(f"{source.file} has no sheet {source.sheet!r}. {suggest(source.sheet, book.sheet_names)}")
-    sheets = [_sheet(book, name) for name in _visible(book) or book.sheet_names]
+    sheets = list(map(named, _visible(book) or book.sheet_names))
     keyed = [sheet for sheet in sheets if any(holds_key(row, key_column) for row in _early_rows(sheet))]
     if len(keyed) > 1:
         names = ", ".join(repr(sheet.name) for sheet in keyed)
@@ -78,8 +83,8 @@ def _chosen_sheet(
     return keyed[0] if keyed else max(sheets, key=lambda sheet: sheet.height)
 
 
-def _sheet(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
-    return book.get_sheet_by_name(name, load_merged_cells=False)
+def _has_merges(file: Path) -> bool:
+    return file.suffix.lower() != ".ods"  # whose merged cells the library does not report
 
 
 def _early_rows(sheet: calamine.CalamineSheet) -> list[list[str]]:

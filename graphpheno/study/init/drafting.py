@@ -54,6 +54,8 @@ def init_study(folder: str | Path, out: str | Path | None = None, *, encoding: s
     out.parent.mkdir(parents=True, exist_ok=True)
     text = OPENING + "".join(_section(name, keys, out.parent) for name, keys in sections.items())
     text += f"\n# Not used: {_value(tuple(unused), out.parent)}\n" * bool(unused)
+    if unused:
+        warnings.warn(f"The draft does not use: {', '.join(unused)}. Add any that you need.", stacklevel=2)
     outcomes: dict[str, Keys] = {}
     try:
         staged = stage(Tables(**tomllib.loads(text)).within(out.parent))

@@ -14,7 +14,7 @@ TIME = r"follow|surv|^fu([\W_]|$)|time_to|days_to|months_to"
 AFTERWARDS = (
     rf"{EVENT}|{TIME}|(^|[\W_])los([\W_]|$)|length|stay|disch|days|_linked$"  # no features, as they tell outcomes
 )
-BOOKKEEPING = "year|month|weight_|_weight$|^wt[a-z]+|psu|strat|zip|^column_|cycle"
+BOOKKEEPING = "(number|code|[ _]no)$|year|month|weight_|_weight$|^wt[a-z]+|psu|strat|zip|^column_|cycle"
 MOST_MEASURES, MOST_COLUMNS = 12, 30
 
 

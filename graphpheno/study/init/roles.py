@@ -15,7 +15,9 @@ from graphpheno.loading.reading.header import ID_LIKE
 Keys = dict[str, Any]
 
 SPELLINGS = 300  # a column's commonest, which are enough to judge it by
-DIAGNOSIS, NO_DIAGNOSIS = "icd|diag|dx|code|condition", "proc|oper|opcs|cause|death|post|zip|ward|site|hosp"
+DIAGNOSIS, NO_DIAGNOSIS = "icd|diag|dx|condition|problem", "proc|oper|opcs|cause|death|post|zip|ward|site|hosp"
+STAY = "stay|visit|hadm|encounter|admission|spell|episode"
+RESULTS = "lab|vital|obs|measure|result|blood|test"
 NUTRITION = "nutri|feed|intake|diet|calor|kcal|enteral"
 
 
@@ -23,11 +25,14 @@ def named(columns: Iterable[str], pattern: str) -> list[str]:
     return [name for name in columns if re.search(pattern, name, re.IGNORECASE)]
 
 
-def coded(cells: pd.DataFrame, is_patients: bool) -> dict[str, Keys]:
+def coded(cells: pd.DataFrame, title: str, is_patients: bool) -> dict[str, Keys]:
     """The keys of [diagnoses] and of [drugs], if `cells` hold any."""
     spellings = {name: own[~is_missing(own)].value_counts().index[:SPELLINGS] for name, own in cells.items()}
     spellings = {name: own for name, own in spellings.items() if len(own) and not ID_LIKE.fullmatch(name)}
-    hinted = {name: spellings[name] for name in named(spellings, DIAGNOSIS)}
+    hinted = named(spellings, DIAGNOSIS + "|code" * bool(named([title], DIAGNOSIS)))
+    unlikely = named(spellings, NO_DIAGNOSIS) + [
+        name for name in spellings if name not in hinted and named([title], "proc|oper|opcs")
+    ]
     atc = [
         name
         for name, own in spellings.items()
@@ -36,9 +41,13 @@ def coded(cells: pd.DataFrame, is_patients: bool) -> dict[str, Keys]:
     icd = [
         name
         for name, own in spellings.items()
-        if name not in atc + named(spellings, NO_DIAGNOSIS)
+        if name not in atc + unlikely
         # Any weight looks like an ICD-9 code, and a few wards like ICD-10 ones.
-        and _share(own, GENERATION if name in hinted else ["icd10cm", "icd10"] * (len(own) > 20)) > 0.7
+        and not _are_versions(own)
+        and _share(
+            own, GENERATION if name in hinted else ["icd10cm", "icd10"] * (len(own) > 20 or "code" in name.lower())
+        )
+        > 0.7
     ]
     found: dict[str, Keys] = {}
     texts = (
@@ -48,7 +57,9 @@ def coded(cells: pd.DataFrame, is_patients: bool) -> dict[str, Keys]:
     )
     if icd:
         every = pd.Index([*spellings[name] for name in icd]).unique()
-        versions = [name for name in named(spellings, "version|system|vocab|type") if _are_versions(spellings[name])]
+        versions = [
+            name for name in named(spellings, "ver|system|vocab|type|icd|rev") if _are_versions(spellings[name])
+        ]
         editions = ["icd10", "icd10cm"] + ["icd9cm"] * (not versions)
         found["diagnoses"] = {
             "code": icd,
@@ -66,7 +77,7 @@ def coded(cells: pd.DataFrame, is_patients: bool) -> dict[str, Keys]:
         }
     if atc or (not icd and named(texts, "drug|medic|substance")):
         found["drugs"] = {"code": atc, "name": named(texts, "drug|medic|substance|name")[:1]}
-    stays = [name for name in named(cells, "stay|visit|hadm|encounter|admission|spell") if ID_LIKE.fullmatch(name)]
+    stays = [name for name in named(cells, STAY) if ID_LIKE.fullmatch(name)]
     return {
         kind: keys | ({} if is_patients else {"date": _dates(cells), "stay": stays[:1]}) for kind, keys in found.items()
     }
@@ -78,19 +89,22 @@ def counted(cells: pd.DataFrame, title: str) -> dict[str, Keys]:
     texts, numbers = ([name for name in kinds if kinds[name] in own] for own in (["category"], ["number", "flag"]))
     day, values = named(numbers, r"(^|[\W_])day$|^day([\W_]|$)")[:1], named(kinds, "value|result|amount|dose")
     units, values = named(texts, "unit|uom"), sorted(values, key=lambda name: name not in numbers)
-    names = [
-        name
-        for name in named(texts, "test|lab|name|analyte|item|param|measure|nutrient|component")
-        if name not in units + values[:1]
+    labels = [
+        name for name in kinds if name not in units + values and kinds[name] != "date" and not named([name], "site")
     ]
+    names = named(labels, "test|analyte|item|param|measure|nutrient|component") or named(
+        texts, "^(name|label|lab|lab_name)$"
+    )
+    names = sorted(names, key=lambda name: name not in texts) * (len(named(numbers, "value|result|amount")) < 2)
     numbers = [name for name in numbers if name not in day + named(numbers, "^(seq|row|column_)")]
-    if named([title, *kinds], NUTRITION) and (day or _dates(cells)):
+    is_results = bool(named([title], RESULTS) or named(names, "test|analyte"))
+    if not is_results and named([title, *kinds], NUTRITION) and (day or _dates(cells)):
         when = {"day": day} if day else {"date": _dates(cells)}
         given = {"nutrient": names[:1], "amount": values[:1]} if names else {"nutrients": tuple(numbers)}
         return {"nutrition": when | given} if names or numbers else {}
     if names and values:
         return {"measurements": {"name": names[:1], "value": values[:1], "unit": units[:1], "date": _dates(cells)}}
-    numbers = [name for name in numbers if kinds[name] == "number"]
+    numbers = [name for name in numbers if kinds[name] == "number" and is_results]
     return {"measurements": {"columns": tuple(numbers), "date": _dates(cells)}} if numbers else {}
 
 

@@ -1,6 +1,8 @@
 """Which of a folder's tables holds the patients, and what the others add."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from graphpheno.loading.reading import DELIMITED, TABLES, read_table, suffix_of
 from graphpheno.loading.reading.header import ID_LIKE
 from graphpheno.loading.reading.workbook import WORKBOOKS, sheet_names
 from graphpheno.loading.sources import Source
-from graphpheno.study.init.roles import Keys, coded, counted, named
+from graphpheno.study.init.roles import DIAGNOSIS, RESULTS, STAY, Keys, coded, counted, named
 
 PERSON = "patient|person|subject|mrn|seqn|demog|^pat"
 SAMPLE = 50_000  # rows
@@ -31,13 +33,16 @@ class Found:
         return [name for name in self.cells if ID_LIKE.fullmatch(name)] or list(self.cells)[:1]
 
     def referring_to(self, ids: pd.Series) -> str | None:
-        """The column that holds those ids. One of the same name goes first."""
-        known = as_labels(ids)
+        """The column that holds those ids. Any two columns of running numbers overlap, so then its name must agree."""
+        known, persons = as_labels(ids), named(self.id_columns, PERSON)
         same = [name for name in self.cells if name.lower() == str(ids.name).lower()]
-        others = sorted(self.id_columns, key=lambda name: not named([name], PERSON))
-        return next(
-            (name for name in same + others if as_labels(self.cells[name][:SAMPLE]).isin(known).mean() > 0.5), None
+        by_name = (
+            persons + same * (not persons)
+            if str(ids.name).lower() == "id"
+            else same or persons * (not named([str(ids.name)], STAY))
         )
+        columns = by_name if known[:SAMPLE].str.isdigit().all() else by_name + self.id_columns
+        return next((name for name in columns if as_labels(self.cells[name][:SAMPLE]).isin(known).mean() > 0.5), None)
 
 
 def survey(folder: Path, encoding: str | None) -> tuple[dict[str, Keys], list[str]]:
@@ -47,7 +52,7 @@ def survey(folder: Path, encoding: str | None) -> tuple[dict[str, Keys], list[st
         return {"source": source | stated}, []
     tables, unread = _read_all(folder, stated)
     if not tables:
-        raise InputError(f"{folder} holds no table that can be read: CSV, Excel, Parquet, SAS, Stata or SPSS.")
+        raise InputError(f"{folder} holds no table that can be read. Its subfolders are not searched.")
     patients, id_column = max(
         ((table, name) for table in tables for name in table.id_columns),
         key=lambda each: _fit(each[0], each[1], tables),
@@ -60,11 +65,13 @@ def survey(folder: Path, encoding: str | None) -> tuple[dict[str, Keys], list[st
         "patients": patients.keys
         | {"id": id_column, "person": persons[:1], "duplicates": [] if ids.is_unique else "merge"}
     }
-    for table in sorted(tables, key=lambda table: (table is patients, -len(table.cells))):
-        column, found = table.referring_to(ids), dict[str, Keys]()
+    for table in sorted(
+        tables, key=lambda table: (table is patients, not named([table.title], DIAGNOSIS), -len(table.cells))
+    ):
+        column, found = id_column if table is patients else table.referring_to(ids), dict[str, Keys]()
         if column:
             rest = table.cells.drop(columns=column)[:SAMPLE]
-            found = coded(rest, table is patients and ids.is_unique)
+            found = coded(rest, table.title, table is patients and ids.is_unique)
             if not found and table is not patients and table.cells[column].is_unique and len(rest.columns):
                 sections[f"links.{table.title}"] = table.keys | {"key": column, "on": id_column}
                 continue
@@ -95,19 +102,30 @@ def _files(folder: Path) -> list[Path]:
 
 
 def _read_all(folder: Path, stated: Keys) -> tuple[list[Found], list[str]]:
-    tables, unread = [], []
-    for file in _files(folder):
-        title, suffix = file.name.partition(".")[0], suffix_of(file)
+    tables, unread = [], list[str]()
+
+    @contextmanager
+    def or_left_out(title: str) -> Iterator[None]:
         try:
-            sheets = sheet_names(file) if suffix in WORKBOOKS else []
-            ways: list[Keys] = [{"sheet": sheet} for sheet in sheets]
-            for own in ways or [stated if suffix in (*DELIMITED, ".xpt") else {}]:
-                table = read_table(Source(file=file, **own), "patients", None)
-                if len(table.cells):
-                    tables.append(Found({"file": file, **own}, own["sheet"] if len(sheets) > 1 else title, table.cells))
+            yield
         except InputError as error:
             warnings.warn(f"{error} It is left out.".replace("Set `encoding`", "Set --encoding"), stacklevel=2)
-            unread.append(file.name)
+            unread.append(title)
+
+    for file in _files(folder):
+        title, suffix = file.name.partition(".")[0], suffix_of(file)
+        ways: list[Keys] = []
+        with or_left_out(title):
+            is_text = suffix in (*DELIMITED, ".xpt")
+            ways = (
+                [{"sheet": sheet} for sheet in sheet_names(file)]
+                if suffix in WORKBOOKS
+                else [stated if is_text else {}]
+            )
+        for own in ways:
+            with or_left_out(name := own["sheet"] if len(ways) > 1 else title):
+                if len(cells := read_table(Source(file=file, **own), "patients", None).cells):
+                    tables.append(Found({"file": file, **own}, name, cells))
     return tables, unread
 
 
@@ -115,5 +133,7 @@ def _fit(table: Found, column: str, tables: list[Found]) -> tuple[bool | int, ..
     """How well a column does as the patients' id."""
     ids = table.cells[column]
     referring = [name for other in tables if other is not table and (name := other.referring_to(ids))]
-    by_name = sum(name.lower() == column.lower() for name in referring)
-    return ids.is_unique, by_name, bool(named([table.title], PERSON)), len(referring), table.cells.shape[1]
+    by_name = sum(name.lower() == column.lower() != "id" for name in referring)
+    is_titled = bool(named([table.title], PERSON)) and not named([table.title], f"{DIAGNOSIS}|{RESULTS}|drug|medic")
+    has_owner = bool(named(set(table.id_columns) - {column}, PERSON))
+    return ids.is_unique, is_titled, by_name, not has_owner, len(referring), table.cells.shape[1]

@@ -146,3 +146,6 @@ class Nutrition(Source):
         if bool(self.nutrients) == bool(self.nutrient) or (self.amount and self.nutrients):
             raise ValueError("Give either the columns of `nutrients`, or the column `nutrient` with its `amount`.")
         return self
+
+
+Events = Coded | Measurements | Nutrition

@@ -28,7 +28,7 @@ def write_results(run: Run, out: str | Path, **keys: Any) -> Report:
 
 def holding_folder(out: str | Path) -> AbstractContextManager[None]:
     """One run at a time writes into a folder. Another waits."""
-    return waiting_for(FileLock(private_folder(Path(out, "private")) / ".lock"), str(out))
+    return waiting_for(FileLock(private_folder(Path(out, "private")) / ".lock", mode=0o600), str(out))
 
 
 def draft_results(run: Run, out: str | Path, drafts: Drafts, **keys: Any) -> Report:

@@ -3,8 +3,6 @@
 import gzip
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
@@ -28,17 +26,11 @@ def private_folder(folder: Path) -> Path:
 
 
 def write_private(file: Path, text: str) -> None:
-    with replacing(file) as draft:
-        draft.write_text(text, encoding="utf-8", newline="")
-
-
-@contextmanager
-def replacing(file: Path) -> Iterator[Path]:
-    """An empty draft that its owner alone can read. If the block ends well, it replaces `file` in one step."""
+    """Replace one small file in one step, so that its owner alone can read it. Patients' data goes through drafts/."""
     handle, draft = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
     os.close(handle)
     try:
-        yield Path(draft)
+        Path(draft).write_text(text, encoding="utf-8", newline="")
         Path(draft).replace(file)
     finally:
         Path(draft).unlink(missing_ok=True)

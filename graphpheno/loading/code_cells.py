@@ -113,6 +113,8 @@ def _is_of_other_icd(reading: Reading) -> bool:
 
 
 def _check_zeros(readings: list[Reading], table: TextTable, columns: list[str]) -> None:
+    if table.numeric.empty:  # as in any text file
+        return
     doubtful = {each.text for each in readings if each.system.may_have_lost_zeros(each.text)}
     for numbers in map(table.stored_as_numbers, columns if doubtful else ()):
         if (is_doubtful := numbers.isin(doubtful)).any():

@@ -17,10 +17,14 @@ from graphpheno.graph.schema import KEY
 Which = Literal["first", "last", "mean"]
 
 
+def full_names(measures: pd.DataFrame) -> pd.Series:
+    """With their units, by which a study tells apart the measures of one name."""
+    return measures["name"] + " [" + measures["unit"].fillna("") + "]"
+
+
 def keys_of(graph: Graph, names: Sequence[str]) -> dict[str, str]:
     """The names, by the key of the measure that each means. Results in different units are never pooled."""
-    nodes = graph.read(schema.MEASURE).sort_by(KEY).to_pandas().fillna({"unit": ""})
-    nodes["full"] = nodes["name"] + " [" + nodes["unit"] + "]"
+    nodes = graph.read(schema.MEASURE).sort_by(KEY).to_pandas().assign(full=full_names)
     found: dict[str, str] = {}
     for name in names:
         meant = nodes[(nodes[["name", "full"]].map(plain_name) == plain_name(name)).any(axis=1)]

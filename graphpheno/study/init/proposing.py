@@ -8,6 +8,7 @@ from graphpheno.graph import schema
 from graphpheno.loading import Staged
 from graphpheno.loading.reading.header import ID_LIKE
 from graphpheno.study.init.roles import Keys, named
+from graphpheno.views.measures import full_names
 
 EVENT = "died|death|dead|deceased|mortal|expire|readm|outcome|event|surviv"
 TIME = r"follow|surv|^fu([\W_]|$)|time_to|days_to|months_to"
@@ -66,5 +67,6 @@ def _common_measures(staged: Staged) -> tuple[str, ...]:
     measures: pd.DataFrame = tables[schema.MEASURE].set_index(schema.KEY)
     patients = tables[schema.MEASURED].groupby("target", observed=True)["source"].nunique()
     common = patients[patients > len(staged.ids) / 2].sort_values(ascending=False, kind="stable")[:MOST_MEASURES]
-    full = measures["name"] + " [" + measures["unit"].fillna("") + "]"
-    return tuple(measures["name"].mask(measures["name"].duplicated(keep=False), full)[list(common.index)])
+    return tuple(
+        measures["name"].mask(measures["name"].duplicated(keep=False), full_names(measures))[list(common.index)]
+    )

@@ -42,8 +42,8 @@ def coded(cells: pd.DataFrame, title: str, is_patients: bool) -> dict[str, Keys]
         name
         for name, own in spellings.items()
         if name not in atc + unlikely
-        # Any weight looks like an ICD-9 code, and a few wards like ICD-10 ones.
         and not _are_versions(own)
+        # Any weight looks like an ICD-9 code, and a few wards like ICD-10 ones.
         and _share(
             own, GENERATION if name in hinted else ["icd10cm", "icd10"] * (len(own) > 20 or "code" in name.lower())
         )

@@ -1,77 +1,72 @@
-"""Time contenders one after another, each in a fresh process, with its peak memory."""
+"""Time work in a fresh process, with its peak memory, and print Markdown tables."""
 
 import multiprocessing
+import subprocess
+import sys
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 
 import psutil
 from joblib.externals.loky import get_reusable_executor
 
-RUNS, LONG_SECONDS = 3, 30  # the median of three runs, or one run of a slow contender
+LOOK_EVERY = 0.02  # seconds
 
 
-@dataclass(frozen=True)
-class Contender:
-    name: str
-    run: Callable  # timed: from what `prepare` returns to a result
-    prepare: Callable | None = None  # not timed: from the input to the contender's own form of it
+def heading(title, *columns):
+    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}", flush=True)
 
 
-@dataclass(frozen=True)
-class Job:
-    title: str
-    inputs: dict[str, Callable]
-    warm_up: Callable  # a small input, on which compilers do their work
-    contenders: list[Contender]  # ours first
-    quality: str
-    judge: Callable  # from the input and a result to that quality
+def row(*cells):
+    print(f"| {' | '.join(map(_shown, cells))} |", flush=True)
 
 
-def report(job):
-    print(f"\n### {job.title}\n")
-    print(f"| Input | Contender | Seconds | Times ours | Peak MB | Added MB | {job.quality} |\n|{'---|' * 7}")
-    for label, make in job.inputs.items():
-        data, ours = make(), None
-        for contender in job.contenders:
-            seconds, start, peak, result = measure(partial(_timed, contender, job.warm_up(), data))
-            ours = ours or seconds
-            cells = (
-                label,
-                contender.name,
-                f"{seconds:.3g}",
-                f"{seconds / ours:.1f}",
-                f"{peak:.0f}",
-                f"{peak - start:.0f}",
-            )
-            print(f"| {' | '.join(cells)} | {job.judge(data, result):.4f} |", flush=True)
+def timed(work, *arguments):
+    """Seconds, and the result."""
+    start, result = time.perf_counter(), work(*arguments)
+    return time.perf_counter() - start, result
 
 
-def measure(work):
-    """`work` signals when its timed part begins. Memory is the whole process's, at that moment and at its peak."""
+def command(*arguments, **options):
+    """The seconds and peak MB of a graphpheno command."""
+    start, quiet = time.perf_counter(), {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+    process = psutil.Popen([sys.executable, "-m", "graphpheno", *map(str, arguments)], **quiet, **options)
+    peak = _peak(process, lambda: process.poll() is not None or time.sleep(LOOK_EVERY))
+    if process.wait():
+        raise SystemExit(f"graphpheno {' '.join(map(str, arguments))} failed.")
+    return time.perf_counter() - start, peak
+
+
+def in_own_process(generate, *arguments):
+    """Each thing that `generate` yields, with the process's peak MB since the one before."""
     ours, theirs = multiprocessing.Pipe()
-    process = multiprocessing.get_context("spawn").Process(target=work, args=[theirs])
+    process = multiprocessing.get_context("spawn").Process(target=_send, args=[theirs, generate, arguments])
     process.start()
     theirs.close()
-    start = peak = ours.recv()
-    watched = psutil.Process(process.pid)
-    while not ours.poll(0.01):
-        peak = max(peak, watched.memory_info().rss)
-    seconds, result = ours.recv(), ours.recv()
+    with suppress(EOFError):
+        while True:
+            peak = _peak(psutil.Process(process.pid), partial(ours.poll, LOOK_EVERY))
+            yield ours.recv(), peak
+            ours.send(None)
     process.join()
-    return seconds, start / 1e6, peak / 1e6, result
+    if process.exitcode:
+        raise SystemExit(f"{generate.__name__} failed.")
 
 
-def _timed(contender, small, data, pipe):
-    prepare = contender.prepare or (lambda given: given)
-    contender.run(prepare(small))
-    prepared, times = prepare(data), []
-    pipe.send(psutil.Process().memory_info().rss)
-    while len(times) < RUNS and sum(times) < LONG_SECONDS:
-        result, start = None, time.perf_counter()
-        result = contender.run(prepared)
-        times.append(time.perf_counter() - start)
-    pipe.send(sorted(times)[len(times) // 2])
-    pipe.send(result)
+def _shown(cell):
+    return cell if isinstance(cell, str) else f"{cell:,.0f}" if cell >= 100 else f"{cell:.3g}"
+
+
+def _send(pipe, generate, arguments):
+    for each in generate(*arguments):
+        pipe.send(each)
+        pipe.recv()  # so that no step begins before its memory is watched
     get_reusable_executor().shutdown()  # a peer's idle workers would keep this process alive for minutes
+
+
+def _peak(process, is_done):
+    peak = 0
+    with suppress(psutil.NoSuchProcess):
+        while (peak := max(peak, process.memory_info().rss)) and not is_done():
+            pass
+    return peak / 1e6

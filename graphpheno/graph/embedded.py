@@ -2,9 +2,10 @@
 
 import shutil
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ OFFLINE: dict[str, Any] = {
 PREFIX = "graphpheno_"  # keeps our tables apart from any that the file's owner has
 DRAFT = f"{PREFIX}draft"
 LOCK_WAIT_SECONDS = 10
+IN_USE = ("set lock", "file handle conflict")  # by another process, or by another thread
 MIRROR_SUFFIX = ".neo4j"
 
 
@@ -135,11 +137,11 @@ class EmbeddedStore:
     def _receiving(self, kind: Kind, table: pa.Table) -> Iterator[duckdb.DuckDBPyConnection]:
         """Offer `table` as `incoming`, and give the stored table its columns."""
         with self._connected(read_only=False) as database:
-            database.register("incoming", table)
-            database.execute(f"CREATE TABLE IF NOT EXISTS {_table(kind)} AS FROM incoming LIMIT 0")
-            stored = _stored_columns(database, kind)
+            incoming = database.register("incoming", table).table("incoming")
+            if not (stored := _stored_columns(database, kind)):
+                database.execute(f"CREATE TABLE {_table(kind)} AS FROM incoming LIMIT 0")
             spelled = {name.lower(): name for name in stored}  # DuckDB's names ignore case
-            for name, sql_type, *_ in database.execute("DESCRIBE incoming").fetchall():
+            for name, sql_type in _types(incoming).items() if stored else ():
                 if stored.get(name) != sql_type:
                     if name.lower() in spelled:
                         database.execute(f"ALTER TABLE {_table(kind)} DROP COLUMN {quoted_name(name)}")
@@ -153,7 +155,7 @@ class EmbeddedStore:
             yield self._connection
             return
         try:
-            with self._explained(), self._connect(read_only) as self._connection:
+            with self._explained(), self._attached(read_only) as self._connection:
                 yield self._connection
         finally:
             self._connection = None
@@ -165,13 +167,26 @@ class EmbeddedStore:
         except duckdb.Error as error:
             raise GraphError(f"Cannot use the graph {self.location}: {str(error).splitlines()[0]}") from error
 
-    def _connect(self, read_only: bool) -> duckdb.DuckDBPyConnection:
+    @contextmanager
+    def _attached(self, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A writer has a DuckDB of its own, as a write that fails can spoil it."""
+        name = f"graph_{uuid.uuid4().hex}"
+        with _shared_by_readers().cursor() if read_only else _started() as database:
+            try:
+                self._attach(database, f"AS {name} (TYPE duckdb, READ_ONLY {read_only}); USE {name}")
+                yield database
+            finally:
+                if read_only:
+                    database.execute(f"USE memory; DETACH DATABASE IF EXISTS {name}")
+
+    def _attach(self, database: duckdb.DuckDBPyConnection, how: str) -> None:
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
         while True:
             try:
-                return duckdb.connect(f"duckdb:{self.path}", read_only=read_only, config=OFFLINE)  # even if named .csv
-            except duckdb.IOException as error:
-                if "set lock" not in str(error):
+                database.execute(f"ATTACH {quoted_text(str(self.path))} {how}")
+                return
+            except duckdb.Error as error:
+                if not any(words in str(error) for words in IN_USE):
                     raise
                 if time.monotonic() > deadline:
                     raise GraphError(f"Another program is using {self.location}. Try again when it is done.") from error
@@ -183,8 +198,7 @@ class MemoryStore(EmbeddedStore):
 
     def __init__(self) -> None:
         self.location = "The study's data"
-        # Without those threads, the gigabytes that compression frees stay taken.
-        self._connection = duckdb.connect(config={**OFFLINE, "allocator_background_threads": True})
+        self._connection = _started()
         self._connection.execute("ATTACH ':memory:' AS passing (COMPRESS); USE passing")
 
     def lock(self) -> AbstractContextManager[object]:
@@ -201,11 +215,22 @@ class MemoryStore(EmbeddedStore):
             database.close()
 
 
+def _started() -> duckdb.DuckDBPyConnection:
+    # Without those threads, the gigabytes that it frees stay taken.
+    return duckdb.connect(config={**OFFLINE, "allocator_background_threads": True})
+
+
+_shared_by_readers = cache(_started)  # a start takes ten times as long as a small read
+
+
 def _stored_columns(database: duckdb.DuckDBPyConnection, kind: Kind) -> dict[str, str]:
     try:
-        table = database.table(_table(kind))
+        return _types(database.table(_table(kind)))
     except duckdb.CatalogException:
         return {}
+
+
+def _types(table: duckdb.DuckDBPyRelation) -> dict[str, str]:
     return dict(zip(table.columns, map(str, table.types), strict=True))
 
 

@@ -117,9 +117,12 @@ INDEXES = ((PATIENT, "id"), (DIAGNOSIS, "code"), (DRUG, "code"), (RUN, "name"), 
 RESERVED_PATIENT_PROPERTIES = frozenset(PATIENT.columns)
 
 
+_JSON = json.JSONEncoder(ensure_ascii=False)
+
+
 def key_of(*parts: str) -> str:
     """One key from several names, whatever characters they hold."""
-    return json.dumps(parts, ensure_ascii=False)
+    return _JSON.encode(parts)
 
 
 def touching(node: Node) -> list[tuple[Relationship, str]]:

@@ -1,7 +1,6 @@
 """The nodes of the codes in use and of all their ancestors."""
 
 import json
-from itertools import pairwise
 
 import pandas as pd
 
@@ -18,11 +17,14 @@ def hierarchy(codes: pd.DataFrame, titles: dict[str, str]) -> tuple[pd.DataFrame
         system_name, code = json.loads(key)
         system = code_system(system_name)
         lineage = system.lineage(code)
-        keys = [key_of(system_name, concept.code) for concept in lineage]
-        for each, (own_code, title, level) in zip(keys, lineage, strict=True):
-            name = title or titles.get(each) or own_code
-            nodes.setdefault(each, {KEY: each, "name": name, "system": system_name, "code": own_code, "level": level})
-        parents.update(pairwise(keys))
+        below = None
+        for own_code, title, level in lineage:
+            each = key_of(system_name, own_code)
+            parents |= {below: each} if below else {}
+            if each in nodes:  # and so are all above it
+                break
+            name, below = title or titles.get(each) or own_code, each
+            nodes[each] = {KEY: each, "name": name, "system": system_name, "code": own_code, "level": level}
         if given_name and key not in titles and system.takes_name(lineage[0]):
             nodes[key]["name"] = given_name
         unlisted += not system.lists(code)

@@ -8,9 +8,8 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-FEATURE, THRESHOLD, LEFT, COUNT = range(
-    4
-)  # a node's columns. LEFT is how far on that child is, or 0; the right follows it
+# A node's columns. LEFT is how far on that child is, or 0; the right follows it.
+FEATURE, THRESHOLD, LEFT, COUNT = range(4)
 NOWHERE = np.uint32(2**32 - 1)
 ONE = np.uint64(1)
 

@@ -4,8 +4,9 @@ import threading
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from functools import cache, partial
+from multiprocessing.pool import ThreadPool
 
-from joblib import Parallel, delayed
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 elsewhere: ContextVar[Callable[[Callable, list], list] | None] = ContextVar("elsewhere", default=None)
@@ -24,8 +25,10 @@ def run_each[Item, Result](task: Callable[[Item], Result], items: Iterable[Item]
     if len(items) > 1 and (send := elsewhere.get()):
         return send(partial(_on_one_thread, task), items)
     with native_pools().limit(limits=1, user_api="blas"):
-        jobs = (delayed(_on_one_thread)(task, item) for item in items)
-        return Parallel(n_jobs=-1 if len(items) > 1 else 1, prefer="threads")(jobs)
+        if len(items) < 2:
+            return [_on_one_thread(task, item) for item in items]
+        with ThreadPool(min(len(items), cpu_count())) as pool:  # joblib's own pool looks for results only every 10 ms
+            return list(pool.imap(partial(_on_one_thread, task), items))
 
 
 def run_one[Result](task: Callable[[], Result]) -> Result:

@@ -1,5 +1,7 @@
 """Groups of patients described in clinical units and code titles, and named by what sets them apart."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -16,19 +18,22 @@ NOTABLE = {"codes": 0.05, "numbers": 0.3}  # a shift from the view's mean: in pr
 
 
 def describe(view: View, groups: np.ndarray) -> pd.DataFrame:
-    """A row for each group and feature. `groups` numbers the cohort's patients from 0; -1 is in none.
+    """A row for each group and feature, but for a code that the group lacks and that sets no group apart.
 
+    `groups` numbers the cohort's patients from 0; -1 is in none.
     Beyond COLUMNS it has the group, the feature's key and part, `shift`, `strength` (above 1 is notable) and `words`.
     """
     tables = [_describe_part(part, groups[part.is_recorded], groups.max() + 1) for part in view.parts]
-    return pd.concat(tables, ignore_index=True).query("n > 0").round(6)
+    return pd.concat(tables, ignore_index=True)
 
 
 def distinctive(described: pd.DataFrame) -> pd.DataFrame:
     """Every number, but only the codes that most exceed their overall prevalence: the commonest are in every group."""
-    ranked = described.sort_values(["group", "strength"], ascending=[True, False], kind="stable")
-    is_top = (ranked.groupby(["group", "part"]).cumcount() < TOP_CODES) & (ranked["strength"] > 0)
-    return ranked[is_top | ~ranked["is_code"]]
+    is_code, strength, group = (described[name].to_numpy() for name in ("is_code", "strength", "group"))
+    rows = np.flatnonzero(~is_code | (strength > 0))
+    rows = rows[np.lexsort([-strength[rows], group[rows]])]
+    place = pd.Series(rows).groupby([group[rows], described["part"].factorize()[0][rows]]).cumcount()
+    return described.iloc[rows[~is_code[rows] | (place < TOP_CODES)]]
 
 
 def mapped(described: pd.DataFrame, ranked: pd.DataFrame) -> pd.DataFrame:
@@ -55,10 +60,11 @@ def overview(view: View) -> pd.DataFrame:
 
 
 def name_groups(described: pd.DataFrame, count: int) -> list[str]:
-    notable = distinctive(described).query("strength >= 1 and words != ''")
-    names = ["nothing stands out"] * count
-    for group, own in notable.groupby("group"):
-        names[group] = "; ".join(map(shortened, own["words"][: 2 if own["is_code"].all() else 3]))
+    ranked, names = distinctive(described), []
+    words, is_code, group = (ranked[name].to_numpy() for name in ("words", "is_code", "group"))
+    is_notable = (ranked["strength"].to_numpy() >= 1) & (words != "")
+    for own in (is_notable & (group == number) for number in range(count)):
+        names.append("; ".join(map(shortened, words[own][: 2 if is_code[own].all() else 3])) or "nothing stands out")
     return names
 
 
@@ -88,31 +94,31 @@ def _describe_part(view: View, groups: np.ndarray, count: int) -> pd.DataFrame:
     is_code, members = sparse.issparse(view.matrix), indicator(groups, count).T
     sizes, overall = members.sum(axis=1), view.matrix.sum(axis=0) / max(len(groups), 1)
     means = dense(members @ view.matrix) / sizes.clip(1)[:, None]
-    shift, width = (means - overall).ravel(), len(view.features)
-    table = (
-        view.features.iloc[np.tile(np.arange(width), count)].reset_index(drop=True).rename(columns={"name": "feature"})
-    )
-    table = table.assign(group=np.repeat(np.arange(count), width), part=view.name, is_code=is_code)
-    table["words"] = np.where(shift > 0, table["high"], table["low"])
-    table["shift"] = shift
+    shift = means - overall
     if is_code:
-        table = table.assign(title=table["high"], statistic="share", n=np.repeat(sizes, width), value=means.ravel())
-        table = table.assign(
-            n_overall=len(groups),
-            overall=np.tile(overall, count),
-            strength=shift / NOTABLE["codes"],
-            lower_quartile=np.nan,
-            upper_quartile=np.nan,
-        )
+        cells: dict[str, Any] = {
+            "statistic": "share",
+            "n": sizes[:, None],
+            "value": means,
+            "n_overall": len(groups),
+            "overall": overall,
+        }
+        cells |= {"strength": shift / NOTABLE["codes"], "lower_quartile": np.nan, "upper_quartile": np.nan}
+        is_kept = means > 0
+        is_kept[:, np.argsort(-shift.round(6), kind="stable")[:, :TOP_CODES]] = True
     else:
-        table = table.assign(
-            title=table["feature"], strength=abs(shift) / NOTABLE["numbers"], **_in_own_units(view, groups, count)
-        )
-    return table.assign(
-        n=table["n"].astype(int),
-        lift=(table["value"] / table["overall"]).where(table["statistic"] == "share"),
-        shift=shift_of(table),
-    )
+        cells = {"strength": abs(shift) / NOTABLE["numbers"], **_in_own_units(view, groups, count)}
+        is_kept = np.ones(shift.shape, dtype=bool)
+    group, feature = np.nonzero(is_kept & (cells["n"] > 0))
+    names, high, low = (view.features[name].array.take(feature) for name in ("name", "high", "low"))
+    table = pd.DataFrame(
+        {"group": group, "part": view.name, "is_code": is_code, "key": view.features["key"].array.take(feature)}
+        | {"feature": names, "title": high if is_code else names}
+        | {"words": pd.Series(high).where(shift[group, feature] > 0, low), "shift": shift[group, feature]}
+        | {name: np.broadcast_to(own, shift.shape)[group, feature] for name, own in cells.items()}
+    ).astype({"n": int})
+    lift = (table["value"] / table["overall"]).where(table["statistic"] == "share")
+    return table.assign(lift=lift, shift=shift_of(table)).round(6)
 
 
 def shift_of(table: pd.DataFrame) -> pd.Series:
@@ -126,18 +132,17 @@ def _in_own_units(view: View, groups: np.ndarray, count: int) -> dict[str, np.nd
     values = pd.DataFrame(view.values)
     grouped, is_number = values.groupby(groups), np.array([scale.equals is None for scale in view.scales], dtype=bool)
 
-    def cells(numbers: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
-        return np.where(is_number, numbers.reindex(range(count)), others.reindex(range(count))).astype(float).ravel()
+    def cells(table: pd.DataFrame) -> np.ndarray:
+        return table.reindex(range(count)).to_numpy(float)
 
-    nothing = grouped.mean() * np.nan
     return {
-        "statistic": np.tile(np.where(is_number, "median", "share"), count),
-        "n": np.nan_to_num(cells(grouped.count(), grouped.count())),
-        "value": cells(grouped.median(), grouped.mean()),
-        "lower_quartile": cells(grouped.quantile(0.25), nothing),
-        "upper_quartile": cells(grouped.quantile(0.75), nothing),
-        "n_overall": np.tile(values.count().to_numpy(int), count),
-        "overall": np.tile(np.where(is_number, values.median(), values.mean()).astype(float), count),
+        "statistic": np.where(is_number, "median", "share"),
+        "n": np.nan_to_num(cells(grouped.count())),
+        "value": np.where(is_number, cells(grouped.median()), cells(grouped.mean())),
+        "lower_quartile": np.where(is_number, cells(grouped.quantile(0.25)), np.nan),
+        "upper_quartile": np.where(is_number, cells(grouped.quantile(0.75)), np.nan),
+        "n_overall": values.count().to_numpy(int),
+        "overall": np.where(is_number, values.median(), values.mean()).astype(float),
     }
 
 

@@ -1,5 +1,6 @@
 """The user's SQL expressions, which see the patient columns and nothing else."""
 
+from functools import cache
 from textwrap import shorten
 
 import duckdb
@@ -8,9 +9,6 @@ import pandas as pd
 
 from graphpheno.errors import InputError
 from graphpheno.graph.embedded import OFFLINE
-
-SEALED = {**OFFLINE, "enable_external_access": False, "python_enable_replacements": False, "lock_configuration": True}
-del SEALED["temp_directory"]  # with no access to files there is none to set
 
 
 def evaluate(expression: str, patients: pd.DataFrame) -> pd.Series:
@@ -22,7 +20,7 @@ def evaluate(expression: str, patients: pd.DataFrame) -> pd.Series:
     has_own_id = "id" in patients.columns.str.lower()
     table = patients.reset_index(drop=True) if has_own_id else patients.reset_index(names="id")
     try:
-        with duckdb.connect(config=SEALED) as database:
+        with _sealed().cursor() as database:
             try:
                 values = database.from_df(table).select(duckdb.SQLExpression(expression)).df()
             except duckdb.BinderException:  # SQL does no arithmetic on flags, and a score is often their sum
@@ -43,3 +41,9 @@ def holds(predicate: str, patients: pd.DataFrame) -> pd.Series:
     if values.dtype.kind != "b":
         raise InputError(f"{predicate!r} must be true or false for each patient, as `age >= 65` is.")
     return values.astype("boolean")
+
+
+@cache
+def _sealed() -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(config={**OFFLINE, "python_enable_replacements": False})
+    return database.execute("SET enable_external_access = false; SET lock_configuration = true")

@@ -2,7 +2,16 @@ import numpy as np
 import pytest
 
 import graphpheno as gp
-from benchmarks.known_answers import CHOOSERS, GRAPHS, NULLS, PLANTED, blob, independent_codes, recovery, share_claimed
+from benchmarks.truth.known_answers import (
+    CHOOSERS,
+    GRAPHS,
+    NULLS,
+    PLANTED,
+    blob,
+    independent_codes,
+    recovery,
+    share_claimed,
+)
 from graphpheno.clustering.checks.nulls import same_totals
 from graphpheno.clustering.checks.stability import DISSOLVED, STABLE, stability
 from graphpheno.clustering.checks.structure import judge

@@ -1,6 +1,5 @@
 """What every method promises, on codes and on numbers."""
 
-import joblib
 import numpy as np
 import pytest
 from scipy import sparse
@@ -46,8 +45,9 @@ def test_row_order_does_not_matter(method, tied):
     assert (clone(method).fit(tied[order]).labels_ == method.fit(tied).labels_[order]).all()
 
 
-def test_the_number_of_threads_does_not_matter(method, tied):
-    with joblib.parallel_config(backend="sequential"):
+def test_the_number_of_threads_does_not_matter(method, tied, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("LOKY_MAX_CPU_COUNT", "1")
         alone = clone(method).fit(tied).labels_
     assert (alone == method.fit(tied).labels_).all()
 

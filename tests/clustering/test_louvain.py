@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from graphpheno import Louvain
-from graphpheno.clustering.graphs.communities import louvain_once, modularity
+from graphpheno.clustering.graphs.communities import louvain_on, modularity
 from graphpheno.similarity import similarity_network
 
 BLOB = np.random.default_rng(0).normal(size=(900, 4))
@@ -19,7 +19,7 @@ def test_modularity_is_that_of_networkx():
 
 def test_one_run_is_as_good_as_igraphs():
     network = similarity_network(BLOB)
-    ours = [modularity(network.adjacency, louvain_once(network.adjacency, np.random.default_rng(i))) for i in range(20)]
+    ours = [modularity(network.adjacency, louvain_on(network.adjacency)(i)) for i in range(20)]
     theirs = [network.to_igraph().community_multilevel("weight").modularity for _ in range(20)]
     assert np.mean(ours) > np.mean(theirs) - 0.002
 

@@ -6,8 +6,8 @@ from sklearn import cluster
 from sklearn.metrics import adjusted_rand_score
 
 import graphpheno as gp
-from benchmarks import clusterers
 from benchmarks.inputs import measurements
+from benchmarks.peers import clusterers
 from graphpheno.clustering.tabular import choosing, ward
 from tests.examples import planted_points, planted_sets
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.known_answers import null_aucs
+from benchmarks.truth.known_answers import null_aucs
 from graphpheno.outcomes.folds import single_split, stratified_folds
 from graphpheno.outcomes.neighbours import Neighbourhood, neighbour_rates
 from graphpheno.outcomes.target import Target

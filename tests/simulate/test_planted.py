@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import planted
+from benchmarks.truth import planted
 from graphpheno.simulate import children, infants
 from graphpheno.simulate.infants import NUTRIENTS
 

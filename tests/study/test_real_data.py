@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import graphpheno as gp
-from graphpheno.clustering.graphs.communities import louvain_once, modularity
+from graphpheno.clustering.graphs.communities import louvain_on, modularity
 from graphpheno.graph import schema
 from tests.examples import rows
 from tests.report.checking import check_page, check_release
@@ -42,7 +42,7 @@ def test_two_seeds_of_louvain_agree_without_coarser_communities(first_run):
         second = gp.find_phenotypes(first.view, "louvain", seed=1)
         assert adjusted_rand_score(first.estimator.labels_, second.estimator.labels_) >= 0.90
         graph = first.view.network().adjacency
-        plain = [louvain_once(graph, np.random.default_rng(seed)) for seed in range(20)]
+        plain = list(map(louvain_on(graph), range(20)))
         assert len(set(first.estimator.communities_)) >= min(len(set(labels)) for labels in plain)
         assert first.modularity > np.mean([modularity(graph, labels) for labels in plain]) - 0.003
 

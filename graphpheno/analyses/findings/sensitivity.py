@@ -87,8 +87,9 @@ def changed(view: View, change: Change) -> View:
 
 def _centroids(phenotyping: Phenotyping) -> pd.DataFrame:
     """With how many rows each rests on, and whether it is a share of them."""
-    facts = phenotyping.described[["phenotype", "feature", "statistic", "n"]].replace({"statistic": {"median": "mean"}})
-    table, view = long(phenotyping.centroids, "value").merge(facts), phenotyping.view
+    view, keys = phenotyping.view, ["phenotype"] + ["feature"] * ("codes" not in phenotyping.view.definition)
+    facts = phenotyping.described[[*keys, "statistic", "n"]].drop_duplicates(keys)
+    table = long(phenotyping.centroids, "value").merge(facts.replace({"statistic": {"median": "mean"}}))
     if view.onsets or not view.scales or table.empty:
         return table.assign(unusual=table["n"])
     values = pd.DataFrame(view.values, columns=phenotyping.centroids.columns)

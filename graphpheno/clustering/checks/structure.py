@@ -8,11 +8,12 @@ from scipy import sparse
 lazy from diptest import diptest
 
 from graphpheno.clustering.checks.nulls import Null, gaussian_copula, same_totals
-from graphpheno.clustering.graphs.communities import louvain_once, modularity
+from graphpheno.clustering.graphs.communities import louvain_on, modularity
 from graphpheno.parallel import run_each
 from graphpheno.similarity import Matrix, Profiles, similarity_network
 
 MOST_ROWS, LEAST_ROWS = 5000, 50
+MOST_CODES = 100_000  # of all those rows together, as a row's pairs grow with the square of its codes
 LEAST_PROFILES = 50  # with fewer, nearly all are each other's neighbours
 NUMBER_NULLS, CODE_NULLS = 19, 39
 LEVEL = 0.02  # for all the dip tests together
@@ -38,7 +39,10 @@ def judge(profiles: Profiles, names: Sequence[str], seed: int = 0) -> Verdict:
     if profiles.counts.sum() < LEAST_ROWS or len(profiles.counts) < 2:
         return Verdict(UNTESTED, f"It takes {LEAST_ROWS} patients, not all alike.")
     rng = np.random.default_rng(seed)
-    rows = profiles.rows[np.sort(rng.permutation(np.sort(profiles.of_row))[:MOST_ROWS])]
+    drawn = rng.permutation(np.sort(profiles.of_row))[:MOST_ROWS]
+    if not isinstance(profiles.rows, np.ndarray):
+        drawn = drawn[: max(LEAST_ROWS, np.searchsorted(np.diff(profiles.rows.indptr)[drawn].cumsum(), MOST_CODES))]
+    rows = profiles.rows[np.sort(drawn)]
     if sparse.issparse(rows):
         real, nulls = _against(rows, same_totals(rows), _co_occurrence, CODE_NULLS, seed)
         ratio = real / (nulls.mean() or 1)
@@ -73,7 +77,7 @@ def _against(
 
 def _modularity(rows: Matrix) -> float:
     graph = similarity_network(rows).adjacency
-    return modularity(graph, louvain_once(graph, np.random.default_rng(0)))
+    return modularity(graph, louvain_on(graph)(0))
 
 
 def _co_occurrence(sets: Matrix) -> float:

@@ -11,23 +11,25 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
+TOTAL = 2.0**50  # weights are scaled to this sum and rounded up, as whole numbers add faster
+
 Csr = tuple[np.ndarray, np.ndarray, np.ndarray]  # starts, targets, weights
-Restart = Callable[[np.random.Generator], np.ndarray]  # one run on a graph that is ready for it
+Restart = Callable[[int], np.ndarray]  # from a seed, one run on a graph that is ready for it
 
 
-def louvain_once(graph: sparse.csr_array, rng: np.random.Generator, resolution: float = 1.0) -> np.ndarray:
-    """The community of each node, numbered from 0.
+def louvain_on(graph: sparse.csr_array, resolution: float = 1.0) -> Restart:
+    """A run gives the community of each node, numbered from 0.
 
     >>> pairs = sparse.csr_array([[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1], [0, 0, 1, 0]])
-    >>> louvain_once(pairs, np.random.default_rng(0)).tolist()
+    >>> louvain_on(pairs)(0).tolist()
     [0, 0, 1, 1]
     """
-    return louvain_on(graph, resolution)(rng)
-
-
-def louvain_on(graph: sparse.csr_array, resolution: float) -> Restart:
     degrees = _degrees(graph)
-    return partial(_descend, _arrays(graph), degrees, resolution / (degrees.sum() or 1.0))
+    # Unsigned indices spare numba a check for negative ones at every look-up.
+    targets = graph.indices.astype(np.int32, copy=False).view(np.uint32)
+    scale = TOTAL / (degrees.sum() or 1.0)
+    arrays = graph.indptr.astype(np.uint64), targets, np.ceil(graph.data * scale, dtype=np.float32)
+    return partial(_run, arrays, degrees * scale, resolution / TOTAL)
 
 
 def modularity(graph: sparse.csr_array, labels: np.ndarray, resolution: float = 1.0) -> float:
@@ -44,52 +46,68 @@ def _degrees(graph: sparse.csr_array) -> np.ndarray:
     return graph.sum(axis=1).astype(np.float64)
 
 
-def _arrays(graph: sparse.csr_array) -> Csr:
-    # Unsigned indices spare numba a check for negative ones at every look-up.
-    targets = graph.indices.astype(np.int32, copy=False).view(np.uint32)
-    return graph.indptr.astype(np.uint64), targets, graph.data.astype(np.float32, copy=False)
-
-
-def _descend(graph: Csr, degrees: np.ndarray, penalty: float, rng: np.random.Generator) -> np.ndarray:
-    def settle(labels: np.ndarray) -> np.ndarray:
-        order = rng.permutation(len(degrees)).astype(np.uint32)
-        _move_nodes(*graph, degrees, penalty, order, labels, np.bincount(labels, degrees, len(labels)))
-        return (np.cumsum(np.bincount(labels) > 0) - 1).astype(np.uint32)[labels]
-
-    labels = settle(np.arange(len(degrees), dtype=np.uint32))
-    if labels.max() + 1 == len(labels):
-        return labels
-    merged = _merge(*graph, labels, np.argsort(labels, kind="stable"))
-    return settle(_descend(merged, np.bincount(labels, degrees), penalty, rng)[labels])
-
-
 @njit(cache=True, nogil=True)
+def _run(graph: Csr, degrees: np.ndarray, penalty: float, seed: int) -> np.ndarray:
+    np.random.seed(seed)  # numba's own generator, of which each thread has one
+    levels = []
+    while True:
+        labels = np.empty(len(degrees), dtype=np.uint32)
+        for node in range(len(labels)):
+            labels[node] = node
+        totals = _settle(graph, degrees, penalty, labels)
+        if len(totals) == len(labels):
+            break
+        levels.append((graph, degrees, labels))
+        graph, degrees = _merge(graph, labels, len(totals)), totals
+    while levels:
+        graph, degrees, finer = levels.pop()
+        for node in range(len(finer)):
+            finer[node] = labels[finer[node]]
+        labels = finer
+        _settle(graph, degrees, penalty, labels)
+    return labels
+
+
+@njit
+def _settle(graph: Csr, degrees: np.ndarray, penalty: float, labels: np.ndarray) -> np.ndarray:
+    """Move the nodes in a random order, and number the communities that remain. Returns the degree of each."""
+    queue, totals = np.zeros(len(labels), dtype=np.uint32), np.zeros(len(labels))
+    for node in range(len(labels)):
+        place = int(np.random.random() * (node + 1))
+        queue[node] = queue[place]
+        queue[place] = node
+        totals[labels[node]] += degrees[node]
+    _move_nodes(graph, degrees, penalty, queue, labels, totals)
+    numbers, sums, count = np.zeros(len(labels), dtype=np.uint32), np.zeros(len(labels)), 0
+    for node in range(len(labels)):
+        if not numbers[labels[node]]:
+            count += 1
+            numbers[labels[node]] = count
+        labels[node] = numbers[labels[node]] - 1
+        sums[labels[node]] += degrees[node]
+    return sums[:count]
+
+
+@njit
 def _move_nodes(
-    starts: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray,
-    degrees: np.ndarray,
-    penalty: float,
-    queue: np.ndarray,
-    labels: np.ndarray,
-    totals: np.ndarray,
+    graph: Csr, degrees: np.ndarray, penalty: float, queue: np.ndarray, labels: np.ndarray, totals: np.ndarray
 ) -> None:
     """Move nodes to the neighbouring community that gains most, until none gains."""
-    count = len(labels)
-    is_queued = np.ones(count, dtype=np.uint8)
-    pull = np.zeros(count, dtype=np.float32)
+    (starts, targets, weights), count = graph, len(labels)
+    is_settled = np.zeros(count, dtype=np.uint32)
+    pull = np.zeros(count, dtype=np.int64)
     touched = np.zeros(count + 1, dtype=np.uint32)
     head, tail, waiting = 0, 0, count
     while waiting:
         node = queue[head]
         head, waiting = head + 1 if head + 1 < count else 0, waiting - 1
-        is_queued[node] = 0
+        is_settled[node] = 1
         seen = np.uint64(0)
         for edge in range(starts[node], starts[node + 1]):
             label = labels[targets[edge]]
             touched[seen] = label
             seen += np.uint64(pull[label] == 0)
-            pull[label] += weights[edge]
+            pull[label] += np.int64(weights[edge])
         own, cost = labels[node], penalty * degrees[node]
         totals[own] -= degrees[node]
         # The margin exceeds float32's error, so that rounding cannot move a node to and fro for ever.
@@ -106,31 +124,31 @@ def _move_nodes(
         labels[node] = best
         for edge in range(starts[node], starts[node + 1]):
             other = targets[edge]
-            if (is_queued[other] == 0) & (labels[other] != best):
-                is_queued[other], queue[tail] = 1, other
-                tail, waiting = tail + 1 if tail + 1 < count else 0, waiting + 1
+            wakes = is_settled[other] & np.uint32(labels[other] != best)  # a branch here would often be mispredicted
+            is_settled[other], queue[np.uint64(tail)] = is_settled[other] - wakes, other
+            tail, waiting = tail + wakes if tail + wakes < count else 0, waiting + wakes
 
 
-@njit(cache=True, nogil=True)
-def _merge(
-    starts: np.ndarray, targets: np.ndarray, weights: np.ndarray, labels: np.ndarray, by_label: np.ndarray
-) -> Csr:
+@njit
+def _merge(graph: Csr, labels: np.ndarray, count: int) -> Csr:
     """The graph between communities. Edges inside one are left out: no move can change them."""
-    count = np.int64(labels[by_label[-1]]) + 1
+    starts, targets, weights = graph
+    first, following = np.zeros(count, dtype=np.uint32), np.zeros(len(labels), dtype=np.uint32)  # members, from 1
+    for node in range(len(labels)):
+        following[node], first[labels[node]] = first[labels[node]], node + 1
     new_starts = np.zeros(count + 1, dtype=np.uint64)
     new_targets = np.empty(len(targets) + 1, dtype=np.uint32)
     new_weights = np.empty(len(targets), dtype=np.float32)
-    pull = np.zeros(count)
-    at, filled = 0, np.uint64(0)
+    pull, filled = np.zeros(count, dtype=np.int64), np.uint64(0)
     for own in range(count):
-        pull[own] = 1
-        while at < len(by_label) and labels[by_label[at]] == own:
-            for edge in range(starts[by_label[at]], starts[by_label[at] + 1]):
+        pull[own], member = 1, first[own]
+        while member:
+            for edge in range(starts[member - 1], starts[member]):
                 label = labels[targets[edge]]
                 new_targets[filled] = label
                 filled += np.uint64(pull[label] == 0)
-                pull[label] += weights[edge]
-            at += 1
+                pull[label] += np.int64(weights[edge])
+            member = following[member - 1]
         for edge in range(new_starts[own], filled):
             new_weights[edge], pull[new_targets[edge]] = pull[new_targets[edge]], 0
         pull[own], new_starts[own + 1] = 0, filled

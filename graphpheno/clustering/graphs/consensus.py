@@ -21,19 +21,19 @@ MOST_ROUNDS = 12
 
 def consensus(graph: sparse.csr_array, detector: Detector, restarts: int, seed: int) -> np.ndarray:
     """The community of each node. Every community is connected."""
-    weighted = graph
+    weighted, rng = graph, np.random.default_rng(seed)
     for round_ in range(MOST_ROUNDS):
         runs = restarts if round_ == 0 else min(restarts, max(8, restarts // 4))
-        share = _share_together(graph, detector(weighted), [[seed, round_, run] for run in range(runs)])
+        share = _share_together(graph, detector(weighted), rng.integers(2**32, size=runs).tolist())
         if ((share == 0) | (share == 1)).all():
             break
         weighted = _with_weights(graph, graph.data * share)
     return connected_components(_with_weights(graph, share > 0.5), directed=False)[1]
 
 
-def _share_together(graph: sparse.csr_array, restart: Restart, seeds: list[list[int]]) -> np.ndarray:
+def _share_together(graph: sparse.csr_array, restart: Restart, seeds: list[int]) -> np.ndarray:
     def count(block: slice) -> np.ndarray:
-        labels = np.column_stack([restart(np.random.default_rng(seed)) for seed in seeds[block]])
+        labels = np.column_stack(list(map(restart, seeds[block])))
         return _count_together(graph.indptr, graph.indices, labels.astype(np.uint32, copy=False))
 
     return np.sum(run_each(count, blocks(len(seeds), max(4, len(seeds) // 8))), axis=0) / len(seeds)

@@ -23,9 +23,9 @@ class Leiden(Louvain):
     def _detector(self, graph: sparse.csr_array) -> Restart:
         network = as_igraph(graph)
 
-        def restart(rng: np.random.Generator) -> np.ndarray:
+        def restart(seed: int) -> np.ndarray:
             with _one_at_a_time:
-                igraph.set_random_number_generator(random.Random(int(rng.integers(2**63))))
+                igraph.set_random_number_generator(random.Random(seed))
                 try:
                     return np.array(network.community_leiden("modularity", "weight", self.resolution).membership)
                 finally:

@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from graphpheno.loading.reading.table import TextTable
 
+PLAIN = r"-?[0-9]+(?:\.[0-9]+)?"  # as most are, which need no tidying
 BOUND = r"^(?:[<>]=?|[≤≥])\s*"
 UNIT = r"^[$€£] ?| ?[$€£]$| [A-Za-zµμ°][^ ]*$"  # dropped only if every cell has the same
 _FORM = r"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
@@ -13,15 +14,24 @@ WITH_MARK = {".": _FORM.format(mark=".", group=","), ",": _FORM.format(mark=",",
 
 
 def is_number(cells: pd.Series) -> pd.Series:
-    return (
-        _bare(cells)
-        .str.replace(UNIT, "", regex=True)
-        .str.fullmatch("|".join(f"(?:{form})" for form in WITH_MARK.values()))
-    )
+    if (is_plain := cells.str.fullmatch(PLAIN)).all():
+        return is_plain
+    return _bare(cells).str.replace(UNIT, "", regex=True).str.fullmatch("|".join(WITH_MARK.values()))
 
 
 def parse_numbers(cells: pd.Series, table: TextTable) -> pd.Series:
     """The values of filled cells. One that is no number, or could be two, is refused."""
+    is_plain = table.source.decimal != "," and table.separator != ";" and cells.str.fullmatch(PLAIN).all()
+    text = cells if is_plain else _tidied(cells, table)
+    is_whole = text.str.fullmatch(r"-?[0-9]{1,18}").all()  # long ones would lose digits as floats
+    values = pa.array(text).cast(pa.int64() if is_whole else pa.float64()).to_numpy()
+    if (is_huge := abs(values) > 1e300).any():
+        table.refuse(cells[is_huge], "is too large for a number. If it is a code, list the column under `categories`.")
+    return pd.Series(values, cells.index)
+
+
+def _tidied(cells: pd.Series, table: TextTable) -> pd.Series:
+    """With a decimal point, and without bounds, units and marks between thousands."""
     bare = _bare(cells)
     if (
         not table.numeric.empty
@@ -40,12 +50,7 @@ def parse_numbers(cells: pd.Series, table: TextTable) -> pd.Series:
             "is not a number like the rest of the column. Correct it, list it under `missing`, "
             "or list the column under `categories`.",
         )
-    text = pa.array(bare.str.replace(rf"[^\deE{mark}-]", "", regex=True).str.replace(",", "."))
-    is_whole = bare.str.fullmatch(r"-?\d{1,18}").all()  # long ones would lose digits as floats
-    values = pd.Series(text.cast(pa.int64() if is_whole else pa.float64()).to_numpy(), cells.index)
-    if (is_huge := values.abs() > 1e300).any():
-        table.refuse(cells[is_huge], "is too large for a number. If it is a code, list the column under `categories`.")
-    return values
+    return bare.str.replace(rf"[^\deE{mark}-]", "", regex=True).str.replace(",", ".")
 
 
 def _bare(cells: pd.Series) -> pd.Series:

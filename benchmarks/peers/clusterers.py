@@ -9,8 +9,8 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 import graphpheno as gp
-from benchmarks.harness import Contender, Job
 from benchmarks.inputs import code_sets, measurements
+from benchmarks.peers.contest import Contender, Job
 from graphpheno.clustering.tabular.centres import means, squared_distances
 from graphpheno.clustering.tabular.mixture import likeliest
 from graphpheno.clustering.tabular.variational import Variational

@@ -5,14 +5,14 @@ from operator import attrgetter, methodcaller
 import numpy as np
 from scipy import sparse
 
-from benchmarks.harness import Contender, Job
 from benchmarks.inputs import code_sets, discharges, measurements
-from graphpheno.clustering.graphs.communities import louvain_once, modularity
+from benchmarks.peers.contest import Contender, Job
+from graphpheno.clustering.graphs.communities import louvain_on, modularity
 from graphpheno.similarity import similarity_network
 
 
 def ours(adjacency):
-    return louvain_once(adjacency, np.random.default_rng())
+    return louvain_on(adjacency)(np.random.randint(2**31))
 
 
 def multilevel(graph):

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from benchmarks.harness import Contender, Job
 from benchmarks.inputs import code_sets, discharges, measurements
+from benchmarks.peers.contest import Contender, Job
 from graphpheno.similarity import similar_rows, similarity_network
 
 

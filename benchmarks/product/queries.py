@@ -7,7 +7,7 @@ import time
 import numpy as np
 
 import graphpheno as gp
-from benchmarks.routes import ONE_RUN, write_study
+from benchmarks.peers.routes import ONE_RUN, write_study
 
 OUTCOME = """
 outcomes = { died = { column = "died", exclude_codes = ["V66.7", "427.5"] } }

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from benchmarks import communities, routes, similarity
 from benchmarks.inputs import discharges, shared
+from benchmarks.peers import communities, routes, similarity
 from graphpheno.clustering.graphs.communities import modularity
 from graphpheno.graph.bolt import Bolt
 from graphpheno.similarity.network import as_igraph

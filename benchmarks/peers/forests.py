@@ -7,7 +7,7 @@ from joblib import Parallel, delayed
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.harness import Contender, Job
+from benchmarks.peers.contest import Contender, Job
 from graphpheno.outcomes.binning import bin_features
 from graphpheno.outcomes.forest import Forest, Shape
 from graphpheno.outcomes.target import Target

@@ -48,19 +48,22 @@ def empty_local_server(graph: Graph) -> LocalServer | None:
 
 
 @contextmanager
-def imported(graph: Graph, server: LocalServer) -> Iterator[Callable[[Callable[[], Bolt]], None]]:
-    """Build a database beside the server's own. Calling what it gives puts that in its place."""
-    later: dict[Node, pa.Table] = {}
+def imported(graph: Graph, server: LocalServer, indexed: bool = True) -> Iterator[Callable[[Callable[[], Bolt]], None]]:
+    """Build a database beside the server's own. Calling what it gives puts that in its place.
+
+    The server is started only for what the tool cannot do: indexes, and odd columns.
+    """
+    later: dict[Node, pa.Table] = {schema.DATASET: graph.read(schema.DATASET)} if indexed else {}
     revision = graph.dataset()["revision"]
 
     def install(started: Callable[[], Bolt]) -> None:
         server.drop_database(DATABASE)
         for own, draft in zip(server.folders(DATABASE), server.folders(DRAFT), strict=True):
             draft.rename(own)
-        with closing(Graph(Neo4jStore(started()))) as filled, filled.writing(LOADING) as writer:
-            for kind, table in later.items():
-                writer.write(kind, table)
-            writer.write(schema.DATASET, graph.read(schema.DATASET))  # last, so that half a graph claims none
+        if later:
+            with closing(Graph(Neo4jStore(started()))) as filled, filled.writing(LOADING) as writer:
+                for kind, table in reversed(later.items()):  # the dataset last, so that half a graph claims none
+                    writer.write(kind, table)
 
     with server.lock, step("Importing the graph into Neo4j"):
         try:
@@ -76,7 +79,7 @@ def imported(graph: Graph, server: LocalServer) -> Iterator[Callable[[Callable[[
 
 def _export(graph: Graph, folder: Path, later: dict[Node, pa.Table]) -> Iterator[str]:
     """Write a file for each kind, and give the arguments that name them. What the tool cannot take goes in `later`."""
-    for kind, numbers, table in numbered(graph.tables(kind for kind in schema.KINDS if kind is not schema.DATASET)):
+    for kind, numbers, table in numbered(graph.tables([kind for kind in schema.KINDS if kind not in later])):
         if isinstance(kind, Node):
             odd = [name for name in table.column_names if name != KEY and not _suits(name, table[name])]
             later.update({kind: table.select([KEY, *odd])} if odd else {})

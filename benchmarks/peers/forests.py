@@ -15,7 +15,7 @@ from graphpheno.outcomes.tuning import Grid, tuned_forest
 from graphpheno.outcomes.validation import held_out
 from graphpheno.similarity import dense, indicator
 
-TREES, TRAINING = 500, 0.8
+TREES, FEW_TREES, TRAINING = 500, 4, 0.8
 METHODS, OUTCOMES, REFITS, SMALL_TREES = 7, 11, 10, 100
 
 
@@ -27,18 +27,18 @@ def mixed_table(rows):
     return table, rng.random(rows) < expit(odds), int(rows * TRAINING)
 
 
-def our_forest(data):
+def our_forest(data, trees=TREES):
     table, events, cut = data
     binned, rows = bin_features([table]), np.arange(len(events))
-    target, shape = Target(rows, events, np.ones(len(rows)), rows), Shape(TREES, leaf=1, split=2)
+    target, shape = Target(rows, events, np.ones(len(rows)), rows), Shape(trees, leaf=1, split=2)
     return Forest.fit(binned, target.part(rows < cut), shape, np.random.default_rng(0)).predict(binned, rows[cut:])
 
 
-def scikit_learn_forest(data):
+def scikit_learn_forest(data, trees=TREES):
     from sklearn.ensemble import RandomForestClassifier
 
     table, events, cut = data
-    return RandomForestClassifier(TREES, n_jobs=-1).fit(table[:cut], events[:cut]).predict_proba(table[cut:])[:, 1]
+    return RandomForestClassifier(trees, n_jobs=-1).fit(table[:cut], events[:cut]).predict_proba(table[cut:])[:, 1]
 
 
 def labelled_cohort(methods, outcomes, rows=737):
@@ -88,6 +88,10 @@ def mean_auc(data, risks):
     return np.mean([roc_auc_score(events[is_held], each) for events, own in pairs for each in own])
 
 
+def held_out_auc(data, risks):
+    return roc_auc_score(data[1][data[2] :], risks)
+
+
 JOBS = {
     "forest": Job(
         f"{TREES} trees, fitted and applied",
@@ -95,7 +99,18 @@ JOBS = {
         partial(mixed_table, 300),
         [Contender("graphpheno", our_forest), Contender("scikit-learn", scikit_learn_forest)],
         "Held-out AUC",
-        lambda data, risks: roc_auc_score(data[1][data[2] :], risks),
+        held_out_auc,
+    ),
+    "forest-national": Job(
+        f"A sample of {FEW_TREES} of those trees, with all the binning",
+        {"simulated 7M x 30": partial(mixed_table, 7_000_000)},
+        partial(mixed_table, 300),
+        [
+            Contender("graphpheno", partial(our_forest, trees=FEW_TREES)),
+            Contender("scikit-learn", partial(scikit_learn_forest, trees=FEW_TREES)),
+        ],
+        "Held-out AUC",
+        held_out_auc,
     ),
     "refits": Job(
         f"{METHODS * OUTCOMES} forests of {SMALL_TREES} trees, each fitted {REFITS} times",

@@ -2,7 +2,6 @@
 
 import statistics
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from benchmarks.harness import heading, row, timed
 from benchmarks.inputs import discharges, shared
 from benchmarks.peers import communities, routes, similarity
 from graphpheno.clustering.graphs.communities import modularity
@@ -111,10 +111,10 @@ def _report_louvain(bolt, directed):
 
     communities.ours(adjacency[:99, :99])
     runs = {
-        "graphpheno": lambda: _timed(lambda: communities.ours(adjacency)),
+        "graphpheno": lambda: timed(lambda: communities.ours(adjacency)),
         "GDS Louvain": lambda: gds("louvain"),
         "GDS Leiden": lambda: gds("leiden"),
-        "igraph Leiden": lambda: _timed(lambda: communities.leiden(graph)),
+        "igraph Leiden": lambda: timed(lambda: communities.leiden(graph)),
     }
     ours = None
     for name, run in runs.items():
@@ -137,21 +137,16 @@ def _edges(bolt, graph):
 
 
 def _seconds(bolt, *statements):
-    return _timed(lambda: [bolt.run(each, write=True) for each in statements])[0]
-
-
-def _timed(work):
-    start, result = time.perf_counter(), work()
-    return time.perf_counter() - start, result
+    return timed(lambda: [bolt.run(each, write=True) for each in statements])[0]
 
 
 def _median_of_three(work):
-    return sorted((_timed(work) for _ in range(3)), key=lambda pair: pair[0])[1]
+    return sorted((timed(work) for _ in range(3)), key=lambda pair: pair[0])[1]
 
 
 def _heading(title, quality):
-    print(f"\n### {title}\n\n| Contender | Seconds | Times ours | {quality} |\n|{'---|' * 4}")
+    heading(title, "Contender", "Seconds", "Times ours", quality)
 
 
 def _row(name, seconds, ours, quality):
-    print(f"| {name} | {seconds:.3g} | {seconds / ours:.1f} | {quality:.4f} |", flush=True)
+    row(name, seconds, seconds / ours, f"{quality:.4f}")

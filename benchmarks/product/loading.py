@@ -1,15 +1,11 @@
 """`graphpheno load`, in a fresh process: each format, and the discharges at ten times their size."""
 
-import subprocess
-import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
-import psutil
 
+from benchmarks.harness import command, heading, row
 from benchmarks.inputs import shared
 
 WIDE = """[patients]
@@ -28,22 +24,13 @@ system = "icd9cm"
 
 def load(label, text, folder):
     (study := folder / "study.toml").write_text(text)
-    graph, start = folder / f"{time.monotonic_ns()}.duckdb", time.perf_counter()
-    command = psutil.Popen(
-        [sys.executable, "-m", "graphpheno", "load", study, "--graph", graph], stdout=subprocess.DEVNULL
-    )
-    peak = 0
-    with suppress(psutil.NoSuchProcess):
-        while command.poll() is None:
-            peak = max(peak, command.memory_info().rss)
-            time.sleep(0.01)
-    assert command.wait() == 0
-    print(f"| {label} | {time.perf_counter() - start:.1f} | {peak / 1e9:.2f} |", flush=True)
+    with tempfile.TemporaryDirectory() as empty:
+        row(label, *command("load", study, "--graph", Path(empty, "graph.duckdb")))
 
 
 def report():
     data = shared("data").resolve()
-    print("\n### Loading\n\n| Input | Seconds | Peak GB |\n|---|---|---|")
+    heading("Loading", "Input", "Seconds", "Peak MB")
     with tempfile.TemporaryDirectory() as name:
         folder, rows = Path(name), pd.read_csv(data / "nhds/discharges.csv.gz", dtype=str)
         for times in (1, 10):

@@ -1,17 +1,14 @@
 """The births study: timed at the paper's size from CSV files to stored risks, and checked on smaller cohorts."""
 
-import resource
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import duckdb
 import pandas as pd
 
 import graphpheno as gp
+from benchmarks.harness import command
 from graphpheno import simulate
 from graphpheno.simulate.births import BIRTHS
 
@@ -29,12 +26,11 @@ def write_births(folder, size=BIRTHS, seed=0):
 
 def report():
     with tempfile.TemporaryDirectory() as folder:
-        (study, truth), start = write_births(folder), time.perf_counter()
-        subprocess.run([sys.executable, "-m", "graphpheno", "run", study, "--out", folder], check=True)
-        minutes, peak = (time.perf_counter() - start) / 60, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+        study, truth = write_births(folder)
+        seconds, peak = command("run", study, "--out", folder)
         print(pd.read_csv(Path(folder, "private", "models.csv")).to_string())
         ceiling = truth.nlargest(BIRTHS // 20).sum() / truth.sum()
-        print(f"\n{minutes:.1f} minutes, {peak * 1024 / 1e9:.1f} GB. The true risks capture {ceiling:.1%} at 5%.")
+        print(f"\n{seconds / 60:.1f} minutes, {peak / 1000:.1f} GB. The true risks capture {ceiling:.1%} at 5%.")
 
 
 def deficits(seed, size=200_000):

@@ -1,52 +1,27 @@
-"""Each named query on the discharges, from Python, on an embedded graph whose Neo4j is warm."""
+"""Each named query, from Python."""
 
 import statistics
-import tempfile
-import time
 
 import numpy as np
 
 import graphpheno as gp
-from benchmarks.peers.routes import ONE_RUN, write_study
+from benchmarks.harness import timed
 
-OUTCOME = """
-outcomes = { died = { column = "died", exclude_codes = ["V66.7", "427.5"] } }
-prediction = { baseline = ["age_years", "sex"], repeats = 1, forest = { trees = [10] } }
-"""
-VALUES = {"diagnosis": "250", "later_diagnosis": "428", "phenotype": "1", "text": "heart", "other_view": "diagnoses"}
-NO_DATA = {"patients_on_drug", "diagnosis_then_drug", "phenotype_drugs", "coprescription_pairs", "feeding_timeline"}
-NO_DATA |= {"pattern_associations", "targeted_patients", "run_capture"}
-
-
-def report():
-    with tempfile.TemporaryDirectory() as folder:
-        graph = gp.run_study(write_study(folder, ONE_RUN + OUTCOME), folder).cohort.graph
-        try:
-            time_queries(graph)
-        finally:
-            graph.close()
-            gp.LocalServer(f"{graph.location}.neo4j").stop()
+COMMON_CODE = "MATCH (:Patient)-[:{}]->(code) WITH code LIMIT 1000 RETURN code.code, count(*) AS n ORDER BY n DESC"
+SECONDS_A_QUERY, MOST_TURNS = 1, 50
 
 
 def time_queries(graph):
-    ids, rng = graph.patients([]).index, np.random.default_rng(0)
-
-    def milliseconds(query):
-        values = VALUES | {"id": ids[rng.integers(len(ids))], "other_id": ids[rng.integers(len(ids))]}
-        given = {each.name: values[each.name] for each in query.parameters if each.name in values}
-        start = time.perf_counter()
-        graph.query(query.name, given)
-        return 1000 * (time.perf_counter() - start)
-
-    print(
-        f"\n### Named queries\n\nThe first, with the import: {milliseconds(gp.queries()['phenotypes']) / 1000:.0f} s\n"
-    )
-    print("| Query | First, ms | Median, ms | Slowest twentieth, ms |\n|---|---|---|---|")
+    """The name of each, its first time, and the median of further turns with other patients."""
+    ids, rng, rows = graph.patients([]).index, np.random.default_rng(0), []
+    diagnoses, drugs = (graph.query(COMMON_CODE.format(each)).iloc[:, 0] for each in ("HAS_DIAGNOSIS", "TAKES"))
+    values = {"diagnosis": diagnoses[0], "later_diagnosis": diagnoses[1], "drug": drugs[0], "text": "heart"}
+    values |= {"phenotype": "1", "other_view": "diagnoses"}
     for query in gp.queries().values():
-        if query.name not in NO_DATA:
-            is_look_up = any(each.name == "id" for each in query.parameters)
-            first, *times = (milliseconds(query) for _ in range(201 if is_look_up else 4))
-            print(
-                f"| {query.name} | {first:.0f} | {statistics.median(times):.1f} | {np.quantile(times, 0.95):.1f} |",
-                flush=True,
-            )
+        times = []
+        while len(times) < 2 or (len(times) < MOST_TURNS and sum(times[1:]) < SECONDS_A_QUERY):
+            values |= {name: ids[rng.integers(len(ids))] for name in ("id", "other_id")}
+            given = {each.name: values[each.name] for each in query.parameters if each.name in values}
+            times.append(timed(graph.query, query.name, given)[0])
+        rows.append((query.name, 1000 * times[0], 1000 * statistics.median(times[1:])))
+    return rows

@@ -1,0 +1,1 @@
+"""What users call, timed on inputs of every size and shape."""

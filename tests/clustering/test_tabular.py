@@ -30,8 +30,9 @@ def test_more_clusters_than_patients_are_refused(method):
         method(k=4).fit(np.eye(3))
 
 
-def test_ward_is_scikit_learns_with_repeated_rows():
-    points = measurements(700)[np.r_[:700, :200, :50]]
+@pytest.mark.parametrize("columns", [8, 40])
+def test_ward_is_scikit_learns_with_repeated_rows(columns):
+    points = measurements(700, columns, groups=1)[np.r_[:700, :200, :50]]
     assert adjusted_rand_score(clusterers.our_ward(points), clusterers.scikit_learn_ward(points)) == 1
 
 

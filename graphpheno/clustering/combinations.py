@@ -1,5 +1,9 @@
 """Codes that many of a group's rows hold together."""
 
+from collections.abc import Sequence
+from functools import reduce
+from itertools import combinations
+
 import numpy as np
 from scipy import sparse
 
@@ -16,10 +20,19 @@ def frequent(sets: sparse.csr_array, least: float) -> dict[tuple[int, ...], int]
     """
     totals = sets.sum(axis=0)
     common = np.sort(np.argsort(-totals, kind="stable")[: min(MOST_CODES, np.count_nonzero(totals >= least))])
-    flags, found = dense(sets[:, common]), {}
-    for position, code in enumerate(common.tolist()):
-        later, holders = common[position + 1 :].tolist(), flags[flags[:, position] > 0, position + 1 :]
-        together = np.triu(holders.T @ holders)  # its diagonal counts the pairs
-        for one, other in np.argwhere(together >= least):
-            found[tuple(dict.fromkeys((code, later[one], later[other])))] = int(together[one, other])
-    return found
+    pairs = _held(sets, list(combinations(common.tolist(), 2)), least)
+    triples = [(*pair, code) for pair in pairs for code in common.tolist() if (pair[1], code) in pairs]
+    return pairs | _held(sets, triples, least)
+
+
+def holders(sets: sparse.csr_array | sparse.csc_array, wanted: Sequence[tuple[int, ...]]) -> np.ndarray:
+    """For each combination, the number of rows that hold all its codes."""
+    used = sorted({*codes for codes in wanted})
+    bits = dict(zip(used, np.packbits(dense(sets[:, used].T.astype(bool)), axis=1), strict=True))
+    return np.array(
+        [np.bitwise_count(reduce(np.bitwise_and, map(bits.__getitem__, codes))).sum() for codes in wanted], int
+    )
+
+
+def _held(sets: sparse.csr_array, wanted: Sequence[tuple[int, ...]], least: float) -> dict[tuple[int, ...], int]:
+    return {codes: count for codes, count in zip(wanted, holders(sets, wanted).tolist(), strict=True) if count >= least}

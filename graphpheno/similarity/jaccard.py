@@ -127,7 +127,7 @@ def _search(index: _Index, starts: np.ndarray, codes: np.ndarray, positions: np.
         _flip_rare_codes(own, rows, list_start, list_bits, spare)
 
 
-@njit(inline="always")
+@njit(_nrt=False)  # counting references to each row would take longer than adding a short one
 def _count_overlaps(
     bitmaps: np.ndarray,
     spare: np.ndarray,
@@ -141,8 +141,9 @@ def _count_overlaps(
 ) -> None:
     """Add up the query's bitmaps. `digits` gets spans of: overlap >= `least`, a carry, each binary digit."""
     span = np.uint64(SPAN)
-    for at in range(6 * SPAN, (2 + places) * SPAN):
-        digits[at] = NONE
+    for place in range(4, places):
+        for w in range(words):
+            digits[np.uint64((2 + place) * SPAN + w)] = NONE
     need1, need2 = _mask(least & 1), _mask(least & 2)
     need4, need8 = _mask(least & 4), _mask(least & 8)
     for i in range(0, size, 8):
@@ -180,7 +181,7 @@ def _at_least(digits: np.ndarray, word: int, places: int, least: int) -> np.uint
     return enough
 
 
-@njit
+@njit(inline="always")
 def _row(bitmaps: np.ndarray, spare: np.ndarray, row: int, first: int) -> np.ndarray:
     return bitmaps[row - 1, first:] if row > 0 else spare[-row, first:]
 

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from graphpheno.analyses.findings.finding import Finding, long
-from graphpheno.clustering.combinations import frequent
+from graphpheno.clustering.combinations import frequent, holders
 from graphpheno.errors import InputError
 from graphpheno.phenotypes import Phenotyping
-from graphpheno.similarity import indicator
 
 LEAST_SHARE, LEAST_PATIENTS, SHOWN = 0.1, 5, 10
 COMBINATIONS = ["phenotype", "codes", "patients", "share", "overall", "lift", "expected"]
@@ -53,16 +51,10 @@ def _combinations(phenotyping: Phenotyping, centroids: pd.DataFrame) -> pd.DataF
         own = sets[phenotyping.labels == label]
         if not (found := frequent(own, max(LEAST_PATIENTS, LEAST_SHARE * own.shape[0]))):
             continue
-        sizes, used = np.array(list(map(len, found))), np.unique([*codes for codes in found])
-        parts = indicator(np.repeat(np.arange(len(found)), sizes)).T @ indicator(
-            used.searchsorted([*codes for codes in found])
-        )
-        held = (by_code[:, used] @ parts.T).tocoo()
-        table = pd.DataFrame({"phenotype": phenotype, "patients": found.values()})
-        table["codes"] = [" + ".join(centroids.columns[list(codes)]) for codes in found]
-        table["share"] = table["patients"] / own.shape[0]
-        table["overall"] = np.bincount(held.col[held.data == sizes[held.col]], minlength=len(found)) / sets.shape[0]
-        table["expected"] = np.exp(parts @ np.log(shares.to_numpy()[used]))
-        excess = (table["share"] - table["overall"]).round(9)
-        tables.append(table.loc[excess.nlargest(SHOWN).index].assign(lift=table["share"] / table["overall"]))
+        table = pd.DataFrame({"phenotype": phenotype, "codes": found.keys(), "patients": found.values()})
+        table = table.assign(share=table["patients"] / own.shape[0], overall=holders(by_code, [*found]) / sets.shape[0])
+        table = table.loc[(table["share"] - table["overall"]).round(9).nlargest(SHOWN).index]
+        parts = [shares.iloc[list(codes)] for codes in table["codes"]]
+        named = {"codes": [" + ".join(each.index) for each in parts], "expected": [each.prod() for each in parts]}
+        tables.append(table.assign(lift=table["share"] / table["overall"], **named))
     return pd.concat(tables[1:] or tables, ignore_index=True)[COMBINATIONS].round(6)

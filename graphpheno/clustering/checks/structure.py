@@ -13,7 +13,7 @@ from graphpheno.parallel import run_each
 from graphpheno.similarity import Matrix, Profiles, similarity_network
 
 MOST_ROWS, LEAST_ROWS = 5000, 50
-MOST_CODES = 100_000  # of all those rows together, as a row's pairs grow with the square of its codes
+MOST_PAIRS = 5_000_000  # of codes, within those rows
 LEAST_PROFILES = 50  # with fewer, nearly all are each other's neighbours
 NUMBER_NULLS, CODE_NULLS = 19, 39
 LEVEL = 0.02  # for all the dip tests together
@@ -41,7 +41,8 @@ def judge(profiles: Profiles, names: Sequence[str], seed: int = 0) -> Verdict:
     rng = np.random.default_rng(seed)
     drawn = rng.permutation(np.sort(profiles.of_row))[:MOST_ROWS]
     if not isinstance(profiles.rows, np.ndarray):
-        drawn = drawn[: max(LEAST_ROWS, np.searchsorted(np.diff(profiles.rows.indptr)[drawn].cumsum(), MOST_CODES))]
+        pairs = np.cumsum(np.diff(profiles.rows.indptr)[drawn] ** 2.0 / 2)
+        drawn = drawn[: max(LEAST_ROWS, np.searchsorted(pairs, MOST_PAIRS))]
     rows = profiles.rows[np.sort(drawn)]
     if sparse.issparse(rows):
         real, nulls = _against(rows, same_totals(rows), _co_occurrence, CODE_NULLS, seed)

@@ -20,6 +20,7 @@ def own_environment(tmp_path_factory):
             patch.delenv(name, raising=False)
         for name in ("XDG_STATE_HOME", "XDG_DATA_HOME"):
             patch.setenv(name, str(tmp_path_factory.mktemp("user")))
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # no server here lives to repay a slower compiler
         yield
         for server in gp.LocalServer.running():
             if server.home.is_relative_to(tmp_path_factory.getbasetemp()):

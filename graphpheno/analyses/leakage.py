@@ -26,7 +26,7 @@ def check_view(outcome: Outcome, view: View) -> None:
         raise InputError(f"The rows of {view.name!r} are diagnoses, which have no outcomes.")
     if not view.cohort.ids.equals(outcome.cohort.ids):
         raise InputError(f"The view {view.name!r} and the outcome {name!r} are of different cohorts.")
-    _check_features(outcome, repr(view.name), view.inputs, view.cohort)
+    _check_against(outcome, repr(view.name), view.inputs, view.cohort)
     if "nutrition" in view.definition:
         # Death shortens a stay, so feeding over a span that not everyone lived through encodes death.
         if "days" not in view.definition:
@@ -42,12 +42,11 @@ def check_view(outcome: Outcome, view: View) -> None:
 
 def check_expression(outcome: Outcome, user: str, expression: str) -> None:
     used = [name for name in outcome.cohort.population.columns if mentions(expression, name)]
-    _check_features(outcome, user, used, outcome.cohort)
+    _check_against(outcome, user, used, outcome.cohort)
 
 
-def _check_features(outcome: Outcome, user: str, used: Sequence[str], used_in: Cohort) -> None:
-    check_columns(outcome.cohort, outcome.name, outcome.settings.columns, user, used, used_in)
-    check_links(outcome.cohort, outcome.name, outcome.rows, outcome.known["event"].to_numpy(), user, used)
+def _check_against(outcome: Outcome, user: str, used: Sequence[str], used_in: Cohort) -> None:
+    check_features(outcome.cohort, outcome.name, outcome.settings.columns, outcome.known["event"], user, used, used_in)
 
 
 def at_risk(outcome: Outcome, views: Sequence[View]) -> Target:
@@ -72,24 +71,17 @@ def sees_window_end(view: View, outcome: Outcome | None) -> np.ndarray:
     return view.reaches_end if is_inside else everyone
 
 
-def check_columns(
-    cohort: Cohort, outcome: str, own: Sequence[str], user: str, used: Sequence[str], used_in: Cohort | None = None
+def check_features(
+    cohort: Cohort, outcome: str, own: Sequence[str], values: pd.Series, user: str, used: Sequence[str], used_in: Cohort
 ) -> None:
-    """Refuse `used` columns that share a source with the outcome's `own`."""
+    """Refuse `used` columns that share a source with the outcome's `own`, or whose link gives its `values` away."""
     sources = {*cohort.population.made_from(column, measured_only=True) for column in own}
     for column in used:
-        if shared := sources & (used_in or cohort).population.made_from(column):
+        if shared := sources & used_in.population.made_from(column):
             raise InputError(f"{min(shared)!r} defines the outcome {outcome!r}, so {user} cannot have {column!r}.")
-
-
-def check_links(
-    cohort: Cohort, outcome: str, rows: np.ndarray, events: np.ndarray, user: str, used: Sequence[str]
-) -> None:
-    """Refuse the columns of a linked table, such as one of deaths, in which having a row tells who has the event."""
-    for column in used if events.any() and not events.all() else ():
-        for link, flag in links_behind(cohort, column).items():
-            has_row = flag.to_numpy(bool, na_value=False)[rows]
-            if abs(has_row[events].mean() - has_row[~events].mean()) > TELLING:
+        for link, flag in links_behind(cohort, column).items() if values.dtype.kind == "b" else ():
+            has_row, events = flag.reindex(values.index).to_numpy(bool, na_value=False), values.to_numpy()
+            if 0 < events.mean() < 1 and abs(has_row[events].mean() - has_row[~events].mean()) > TELLING:
                 raise InputError(
                     f"Having a row in [links.{link}] gives the outcome {outcome!r} away, so {user} cannot have "
                     f"{column!r}."

@@ -9,12 +9,11 @@ from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from graphpheno.errors import InputError, suggest
 from graphpheno.graph.columns import LINKED, find_column, plain_name
+from graphpheno.loading.cells.casting import FLAGS
 from graphpheno.outcomes.censoring import within_horizon
 from graphpheno.outcomes.incidence import CENSORED, COMPETING, EVENT
 from graphpheno.settings import Settings
 from graphpheno.views import Cohort
-
-FLAG_WORDS = {"1": "true", "yes": "true", "y": "true", "0": "false", "no": "false", "n": "false"}
 
 
 class OutcomeSettings(Settings):
@@ -147,7 +146,7 @@ def _happened(values: pd.Series, name: str, above: object = None, equals: object
         happened = values > above
     elif equals is not None:
         text, wanted = values.astype("str"), str(equals).lower()
-        happened = text.str.lower() == (FLAG_WORDS.get(wanted, wanted) if values.dtype.kind == "b" else wanted)
+        happened = text.str.lower() == (str(FLAGS.get(wanted)).lower() if values.dtype.kind == "b" else wanted)
         if not happened.any():
             hint = suggest(str(equals), text.dropna().unique())
             raise InputError(f"Outcome {name!r}: {values.name!r} is never {equals!r}. {hint}")

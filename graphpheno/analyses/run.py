@@ -13,10 +13,10 @@ from graphpheno.analyses.findings import Finding
 from graphpheno.analyses.outcome import Outcome
 from graphpheno.analyses.targeting import Targeting
 from graphpheno.charts import Drawn, Tables
+from graphpheno.charts.outcomes import median_aucs
 from graphpheno.clustering.checks.structure import Verdict
 from graphpheno.errors import InputError
 from graphpheno.loading import Audit
-from graphpheno.outcomes.auc import LEAST_TO_RANK
 from graphpheno.phenotypes import Phenotyping
 from graphpheno.phenotypes.profiling import COLUMNS, overview
 from graphpheno.views import Cohort, View
@@ -151,8 +151,7 @@ def auc_by_method(auc: pd.DataFrame) -> pd.DataFrame:
     """Outcomes x features, and the median over the outcomes with enough events to rank."""
     table = auc.pivot(index="outcome", columns="features", values="auc").astype(float)
     table = table.reindex(index=auc["outcome"].unique(), columns=auc["features"].unique())
-    ranked = table[table.index.isin(auc.loc[auc["events"] >= LEAST_TO_RANK, "outcome"])]
-    return pd.concat([table, ranked.median().to_frame("median").T]).rename_axis("outcome").round(4)
+    return pd.concat([table, median_aucs(auc).to_frame("median").T]).rename_axis("outcome").round(4)
 
 
 def all_views(phenotypings: Sequence[Phenotyping]) -> list[View]:

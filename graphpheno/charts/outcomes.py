@@ -22,12 +22,16 @@ def discrimination(auc: pd.DataFrame) -> Chart:
     return intervals(auc, "features", along("auc", "AUC", zero=False), 0.5, ~auc["features"].isin(COMPARATORS))
 
 
+def median_aucs(auc: pd.DataFrame) -> pd.Series:
+    """By features, over the outcomes with enough events to rank."""
+    return auc[auc["events"] >= LEAST_TO_RANK].groupby("features")["auc"].median()
+
+
 @figure("Methods by outcomes", "AUC on held-out patients: 0.5 is chance and 1 is perfect.", needs="auc", per=())
 def auc_grid(auc: pd.DataFrame) -> Chart:
     rows = auc.assign(outcome=auc.get("outcome", ""))
     if rows["outcome"].nunique() > 2:
-        medians = rows[rows["events"] >= LEAST_TO_RANK].groupby("features", as_index=False)["auc"].median()
-        rows = pd.concat([rows, medians.assign(outcome="median")])
+        rows = pd.concat([rows, median_aucs(rows).reset_index().assign(outcome="median")])
     rows["text"] = rows["auc"].map("{:.2f}".format)
     return heat_map(rows, named("features") | SLANTED, named("outcome"), "auc", "AUC", "~f", 40, "text", (0.5, 1))
 

@@ -1,5 +1,7 @@
 """The command line. Its heavy imports are lazy, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -22,6 +24,8 @@ app.add_typer(server.app, name="neo4j")
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # looking for garbage among the libraries' objects takes a second, and more at the end
+    atexit.register(gc.freeze)
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal that lacks a letter must not end the run

@@ -55,11 +55,8 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Load a study's tables, find phenotypes and score outcomes."""
-    with (
-        graphpheno.cluster(scheduler) if scheduler else nullcontext(),
-        graphpheno.open(graph) if graph else nullcontext() as chosen,
-    ):
-        results = graphpheno.run_study(study, out, graph=chosen, seed=seed, replace=replace)
+    with graphpheno.cluster(scheduler) if scheduler else nullcontext():
+        results = graphpheno.run_study(study, out, graph=graph, seed=seed, replace=replace)
     print(graphpheno.summary(results))
     print(f"\nReport:  {out / 'shareable' / 'report.html'}")
     print(f"Tables:  beside it, with small counts hidden; exact, and for each patient, in {out / 'private'}")
@@ -74,8 +71,7 @@ def assign(
     graph: Annotated[str | None, Option(help="Where the run's graph is now, if it has moved.")] = None,
 ) -> None:
     """Give new patients the phenotypes and risks of a run."""
-    with graphpheno.open(graph) if graph else nullcontext() as chosen:
-        assignment = graphpheno.assign_study(results, study, graph=chosen)
+    assignment = graphpheno.assign_study(results, study, graph=graph)
     assignment.write(out)
     print(f"{assignment.audit}\n{assignment}.\nTable: {out}")
 
@@ -83,8 +79,7 @@ def assign(
 @app.command()
 def load(study: StudyFile, graph: Annotated[str, Option(help=GRAPH)], replace: Replace = False) -> None:
     """Only load a study's tables into a graph."""
-    with graphpheno.open(graph) as chosen:
-        audit = graphpheno.load_study(study, chosen, replace=replace)
+    audit = graphpheno.load_study(study, graph, replace=replace)
     print(audit)
     for (table, reason), lines in audit.set_aside.groupby(["table", "reason"])["line"]:
         first = ", ".join(each if isinstance(each, str) else f"line {each}" for each in lines[:5])

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from graphpheno.graph.ids import positions
 from graphpheno.graph.schema import KEY, Kind, Node
 
 
@@ -19,5 +19,5 @@ def numbered(tables: Iterator[tuple[Kind, pa.Table]]) -> Iterator[tuple[Kind, li
             yield kind, [first[kind] + np.arange(len(table))], table
         else:
             ends = {"source": kind.source, "target": kind.target}
-            numbers = [first[node] + pc.index_in(table[end], keys[node]).to_numpy() for end, node in ends.items()]
+            numbers = [first[node] + positions(table[end], keys[node]) for end, node in ends.items()]
             yield kind, numbers, table.drop_columns(list(ends))

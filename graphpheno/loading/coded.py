@@ -97,12 +97,9 @@ def _is_primary(found: pd.DataFrame, columns: list[str], primary: pd.Series, tab
 
 def _distinct_codes(found: pd.DataFrame) -> pd.DataFrame:
     """Each key with the commonest name that the file gives it."""
-    named = (
-        (found if "name" in found else found[:0].assign(name=""))[["key", "name"]]
-        .dropna()
-        .astype("str")
-        .value_counts()
-        .sort_index()
-    )
-    best = named.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates("key")
-    return pd.DataFrame({"key": found["key"].cat.categories.astype("str")}).merge(best[["key", "name"]], how="left")
+    codes = pd.DataFrame({"key": found["key"].cat.categories.astype("str")})
+    if "name" not in found:
+        return codes.assign(name="")
+    counts = found[["key", "name"]].dropna().astype("str").value_counts().sort_index()
+    best = counts.sort_values(ascending=False, kind="stable").reset_index().drop_duplicates("key")
+    return codes.merge(best[["key", "name"]], how="left")

@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from graphpheno.errors import InputError
 from graphpheno.graph.columns import plain_name
+from graphpheno.graph.ids import positions
 from graphpheno.loading.audit import Audit
 from graphpheno.loading.reading.table import TextTable
 
@@ -28,7 +27,7 @@ class Match:
 
     @cached_property
     def row_of(self) -> np.ndarray:
-        return _positions(self.wanted, self.keys)
+        return positions(self.wanted, self.keys)
 
     @cached_property
     def has_row(self) -> np.ndarray:
@@ -39,13 +38,9 @@ class Match:
         return np.bincount(self.row_of[self.has_row], minlength=len(self.keys)) > 0
 
     def check_spelling(self, may_be_few: bool) -> None:
-        """Keys that a spreadsheet has changed would lower the rate of linkage, and lose events unnoticed."""
         if len(spare := self.keys[~self.is_used].dropna()):
             wanting = self.wanted[~self.has_row].dropna()
-            near = _positions(*(each.str.lower().str.replace(PADDING, "", regex=True) for each in (spare, wanting)))
-            if (near >= 0).any():
-                other = wanting.iloc[near[near >= 0][0]]
-                self.table.refuse(spare[near >= 0], f"is written {other!r} in the patients table. Write keys alike.")
+            refuse_misspelt(spare, wanting, PADDING, self.table)
             if not self.is_used.any() and not may_be_few:
                 like = f", whose keys are like {wanting.iloc[0]!r}" if len(wanting) else ""
                 self.table.refuse(spare, f"and every other key here match nothing in the patients table{like}.")
@@ -79,6 +74,9 @@ class Match:
         return is_impossible
 
 
-def _positions(keys: pd.Series, among: pd.Series) -> np.ndarray:
-    found = pc.index_in(*(pa.array(each, pa.large_string()) for each in (keys, among)), skip_nulls=True)
-    return np.asarray(found.fill_null(-1))
+def refuse_misspelt(unknown: pd.Series, known: pd.Series | pd.Index, padding: str, table: TextTable) -> None:
+    """A spreadsheet turns 007 into 7, and that patient's rows must not be set aside as a stranger's."""
+    near = positions(*(each.str.lower().str.replace(padding, "", regex=True) for each in (unknown, known)))
+    if (near >= 0).any():
+        other = known.array[near[near >= 0][0]]
+        table.refuse(unknown[near >= 0], f"is written {other!r} in the patients table. Write them alike.")

@@ -12,6 +12,7 @@ from graphpheno.loading.audit import Audit
 from graphpheno.loading.cells.casting import by_spelling, read_ids
 from graphpheno.loading.cells.typed import stated_kinds, typed_columns, without_gap_marks
 from graphpheno.loading.duplicates import unite
+from graphpheno.loading.matching import refuse_misspelt
 from graphpheno.loading.reading.table import TextTable, drained
 from graphpheno.loading.sources import Patients
 
@@ -70,15 +71,7 @@ def known_patients(table: TextTable, column: str, ids: pd.Index, kind: str, audi
     if len(unknown) > len(given) / 2:
         table.refuse(unknown, f"and most other ids here are not in the patients table, whose ids are like {ids[0]!r}.")
     if len(unknown):
-        _check_spelling(unknown.drop_duplicates(), ids, table)
+        refuse_misspelt(unknown.drop_duplicates(), ids, "^0+", table)
     audit.count(kind, "rows", len(given))
     audit.put_aside(kind, unknown, "unknown patient")
     return positions[positions >= 0]
-
-
-def _check_spelling(unknown: pd.Series, ids: pd.Index, table: TextTable) -> None:
-    """A spreadsheet turns 007 into 7, and that patient's events must not be set aside as a stranger's."""
-    plain, known = (each.str.lower().str.lstrip("0") for each in (unknown, ids))
-    if (is_near := plain.isin(known)).any():
-        other = ids[known == plain[is_near].iloc[0]][0]
-        table.refuse(unknown[is_near], f"is written {other!r} in the patients table. Write ids alike.")

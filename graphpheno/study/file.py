@@ -16,7 +16,7 @@ from graphpheno.errors import InputError
 from graphpheno.loading import Tables
 from graphpheno.outcomes.target import COMPARATORS
 from graphpheno.phenotypes import make_method
-from graphpheno.phenotypes.finding import RESAMPLES
+from graphpheno.phenotypes.fitting import RESAMPLES
 from graphpheno.report.disclosure import ReportSettings
 from graphpheno.settings import Seed, Settings, Specs
 from graphpheno.views import CohortSettings, Derived, ViewSettings

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from graphpheno.errors import InputError
+from graphpheno.graph.ids import positions
 from graphpheno.graph.schema import KEY
 from graphpheno.settings import Settings
-from graphpheno.views.codes import Codes, positions
+from graphpheno.views.codes import Codes
 from graphpheno.views.cohort import Cohort
 
 NOT_DISEASES = ["XVIII", "XIX", "XX", "XXI", "XXII", "18", "19", "20", "21", "22"]  # in ICD-10, and ICD-10-CM
@@ -101,8 +101,8 @@ def _events(cohort: Cohort, codes: Codes, settings: AgeSettings) -> pd.DataFrame
             raise InputError(f"A view of ages needs the diagnoses' `{key}`. Name its column in [diagnoses]{way_out}.")
     events = read.select(["age", "stay", "date"]).to_pandas(date_as_object=False)
     events["is_primary"] = read["is_primary"].fill_null(False).to_numpy()
-    events["patient"] = positions(read["source"], pa.array(cohort.ids))
-    events["recorded"] = positions(read["target"], pa.array(codes.nodes[KEY]))
+    events["patient"] = positions(read["source"], cohort.ids)
+    events["recorded"] = positions(read["target"], codes.nodes[KEY])
     events = events[events["patient"] >= 0].sort_values(["age", "patient", "recorded"], ignore_index=True)
     return events.assign(
         person=cohort.persons[events["patient"]],

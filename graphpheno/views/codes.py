@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
 
 from graphpheno.errors import InputError
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph
+from graphpheno.graph.ids import positions
 from graphpheno.graph.schema import KEY
 from graphpheno.loading.codes import GENERATION, code_system
 
@@ -37,7 +37,7 @@ class Codes:
         nodes, links = graph.read(has.target).sort_by(KEY), graph.read(is_a)
         parents = np.full(len(nodes), -1)
         parents[positions(links["source"], nodes[KEY])] = positions(links["target"], nodes[KEY])
-        rows, columns = positions(events["source"], pa.array(ids)), positions(events["target"], nodes[KEY])
+        rows, columns = positions(events["source"], ids), positions(events["target"], nodes[KEY])
         frame = nodes.to_pandas(types_mapper={schema.WHOLE: pd.Int64Dtype()}.get)
         return cls(table, frame, parents, _membership(rows, columns, (len(ids), len(nodes))))
 
@@ -137,11 +137,6 @@ class Codes:
             ways = " or ".join(f"'{system}:{bare}'" for system in sorted(systems.unique()))
             raise InputError(f"{text!r} means one thing in ICD-9 and another in ICD-10. Write {ways}.")
         return (is_named & is_allowed).to_numpy()
-
-
-def positions(keys: pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> np.ndarray:
-    """Where each key stands in `among`; -1 if it does not."""
-    return pc.index_in(keys, among.cast(keys.type)).fill_null(-1).to_numpy()
 
 
 def _membership(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:

@@ -57,7 +57,7 @@ class Cohort:
 
     def without(self, codes: Mapping[str, Sequence[str]]) -> Cohort:
         """The same patients, as if those diagnoses or drugs, and all beneath them, had never been recorded."""
-        return replace(self, population=replace(self.population, excluded=codes)) if codes else self
+        return replace(self, population=self.population.without(codes)) if codes else self
 
     def keeping(self, rows: np.ndarray) -> Cohort:
         is_member = np.zeros_like(self.is_member)

@@ -4,15 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
 from graphpheno.errors import InputError
 from graphpheno.graph import schema
+from graphpheno.graph.ids import positions
 from graphpheno.graph.schema import KEY
 from graphpheno.similarity import dense, indicator
-from graphpheno.views.codes import positions
 from graphpheno.views.cohort import Cohort
 
 SPAN = 2**32  # more than any two days are apart
@@ -30,12 +29,12 @@ class Daily:
 
     @classmethod
     def read(cls, cohort: Cohort) -> Daily:
-        graph, ids = cohort.graph, pa.array(cohort.ids)
+        graph, ids = cohort.graph, cohort.ids
         nutrients = graph.read(schema.NUTRIENT).sort_by(KEY)[KEY]
         if not len(nutrients):
             raise InputError("There is no nutrition. Add [nutrition] to the study, or load it.")
         patients = graph.read(schema.PATIENT, [KEY, "nutrition_days"])
-        lists = patients["nutrition_days"].take(pc.index_in(ids, patients[KEY].cast(ids.type))).combine_chunks()
+        lists = patients["nutrition_days"].take(positions(ids, patients[KEY])).combine_chunks()
         patient, day = pc.list_parent_indices(lists).to_numpy(), lists.flatten().to_numpy()
         given = graph.read(schema.RECEIVED)
         owner = positions(given["source"], ids).astype(np.int64)

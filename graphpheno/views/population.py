@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, cast
 
@@ -15,9 +15,10 @@ from graphpheno.errors import InputError
 from graphpheno.graph import schema
 from graphpheno.graph.columns import plain_name
 from graphpheno.graph.graph import Graph
+from graphpheno.graph.ids import positions
 from graphpheno.graph.schema import KEY
 from graphpheno.settings import Settings
-from graphpheno.views.codes import Codes, positions
+from graphpheno.views.codes import Codes
 from graphpheno.views.growth import ZScore
 from graphpheno.views.measures import Which, keys_of, summarised
 from graphpheno.views.scores import ScoreName, score
@@ -68,6 +69,7 @@ class Population:
     settings: CohortSettings
     excluded: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by table, the codes to do without
     _codes: dict[str, Codes] = field(default_factory=dict)  # as read, before any are excluded
+    _without: dict[str, Population] = field(default_factory=dict)
     cut: dict[str, int] = field(default_factory=dict)  # by what they are, the events that fell outside the window
 
     @cached_property
@@ -92,6 +94,10 @@ class Population:
         if isinstance(rule, Measured):
             return self.measured([rule.measure], rule.rule).iloc[:, 0]
         return evaluate(rule, table) if isinstance(rule, str) else rule.of_patients(table)
+
+    def without(self, codes: Mapping[str, Sequence[str]]) -> Population:
+        """Each is made once, as its derived columns must be worked out again."""
+        return self._without.setdefault(repr(codes), replace(self, excluded=codes))
 
     @property
     def has_time_zero(self) -> bool:
@@ -135,7 +141,7 @@ class Population:
                 raise InputError("`look_back` counts from time zero. Name its column as `time_zero` in [patients].")
             return self.graph.read(has, ["source", "target", *more], **where)
         events = self.graph.read(has, ["source", "target", *dict.fromkeys(["date", *more])], **where)
-        zero = self.roles["time_zero"].to_numpy()[positions(events["source"], pa.array(self.roles.index))]
+        zero = self.roles["time_zero"].to_numpy()[positions(events["source"], self.roles.index)]
         before = (zero - events["date"].to_numpy()) / np.timedelta64(1, "D")
         is_undated = events["date"].is_null().to_numpy()
         if is_undated.any() and not self.settings.keep_undated:

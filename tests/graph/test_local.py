@@ -10,6 +10,7 @@ import pytest
 
 import graphpheno as gp
 from graphpheno.graph.local.jars import class_path, save_jars
+from graphpheno.graph.local.mirror import INDEXED_FROM
 
 
 def test_the_server_is_private(server):
@@ -79,8 +80,11 @@ def test_cypher_on_an_embedded_graph(jars, tmp_path, monkeypatch):
         time.sleep(4)
         assert copy.process() == first  # shared, and kept while a client is connected
 
-        gp.load(graph, patients=gp.Patients(file=frame.assign(n=7), id="id"), replace=True)
-        assert graph.query("MATCH (p:Patient) RETURN p.n AS n")["n"].item() == 7
+        gp.load(
+            graph, patients=gp.Patients(file=pd.DataFrame({"id": range(INDEXED_FROM), "n": 7}), id="id"), replace=True
+        )
+        assert graph.query("MATCH (p:Patient {id: '5'}) RETURN p.n AS n")["n"].item() == 7
+        assert "IndexSeek" in graph.profile("patient_history", {"id": "5"})
     deadline = time.monotonic() + 60
     while copy.process() and time.monotonic() < deadline:
         time.sleep(0.2)

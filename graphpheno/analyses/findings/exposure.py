@@ -1,12 +1,13 @@
 """The patients in whom a phenotype may be related to an outcome, with no leak from the outcome to the phenotype."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from graphpheno.analyses.findings.columns import features_of
-from graphpheno.analyses.leakage import check_columns, check_links, check_view, sees_window_end
+from graphpheno.analyses.leakage import check_features, check_view, sees_window_end
 from graphpheno.analyses.outcome import Outcome, OutcomeSettings
 from graphpheno.errors import InputError
 from graphpheno.views import View, reread
@@ -28,11 +29,7 @@ def followed(view: View, outcome: Outcome | str, others: Sequence[str], at_risk:
             raise InputError(f"The outcome {name!r} must be a flag or a number. Define it in [outcomes] or [derived].")
         table = pd.DataFrame({"value": values.astype(bool if values.dtype.kind == "b" else float), "weight": 1.0})
 
-    def check(user: str, used: Sequence[str]) -> None:
-        check_columns(cohort, name, settings.columns, user, used)
-        if table["value"].dtype.kind == "b":
-            check_links(cohort, name, cohort.ids.get_indexer(table.index), table["value"].to_numpy(), user, used)
-
+    check = partial(check_features, cohort, name, settings.columns, table["value"], used_in=cohort)
     check("`adjust_for` and `admission`", others)
     for column in others:
         if cohort.column(column).isna().all():

@@ -1,7 +1,6 @@
 """The files of SAS, Stata and SPSS. pandas' own reader takes a SAS 0 for 5.4e-79, so pyreadstat reads them."""
 
 import re
-from fnmatch import fnmatchcase
 from importlib.util import find_spec
 
 import numpy as np
@@ -11,6 +10,7 @@ lazy import pyreadstat
 from graphpheno.errors import InputError
 from graphpheno.files import unzipped
 from graphpheno.graph.columns import plain_name
+from graphpheno.loading.reading.table import matches
 from graphpheno.loading.sources import Keyed, Source
 
 SAS_DATES = r"MONYY|WORDDAT|WEEKDAT|YYMM|YYMON|MMYY|DDMMYY|MMDDYY|NLDATE\d"  # those that pyreadstat may leave as days
@@ -68,4 +68,4 @@ def _labelled(values: pd.Series, labels: dict, source: Source) -> pd.Series:
 
 def _is_listed(column: object, source: Source, *keys: str) -> bool:
     patterns = [*np.atleast_1d(getattr(source, key, [])) for key in keys]
-    return any(fnmatchcase(plain_name(str(column)), plain_name(pattern)) for pattern in patterns)
+    return any(matches(str(column), pattern) for pattern in patterns)

@@ -29,8 +29,7 @@ class TextTable:
         """The columns that names, or patterns such as `dx*`, stand for."""
         names: list[str] = []
         for pattern in [patterns] if isinstance(patterns, str) else patterns:
-            wanted = plain_name(pattern).replace("[", "[[]")  # a bracket in a name is only a bracket
-            found = [name for name in self.cells.columns if fnmatchcase(plain_name(name), wanted)]
+            found = [name for name in self.cells.columns if matches(name, pattern)]
             names += found or [find_column(pattern, self.cells.columns, self.label)]
         return list(dict.fromkeys(names))
 
@@ -48,6 +47,10 @@ class TextTable:
         """Stop at the first of `cells`, which are a part of one column."""
         place = f"{self.label}, {self.place(cells.index[0])}, column {cells.name!r}"
         raise InputError(f"{place}: {cells.iloc[0][:60]!r} {problem}")
+
+
+def matches(name: str, pattern: str) -> bool:
+    return fnmatchcase(plain_name(name), plain_name(pattern).replace("[", "[[]"))  # a bracket is only a bracket
 
 
 def drained(frame: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:

@@ -16,6 +16,7 @@ Keys = dict[str, Any]
 
 SPELLINGS = 300  # a column's commonest, which are enough to judge it by
 DIAGNOSIS, NO_DIAGNOSIS = "icd|diag|dx|condition|problem", "proc|oper|opcs|cause|death|post|zip|ward|site|hosp"
+DRUG, RANK = "drug|medic|substance", "primary|principal|seq|position"
 STAY = "stay|visit|hadm|encounter|admission|spell|episode"
 RESULTS = "lab|vital|obs|measure|result|blood|test"
 NUTRITION = "nutri|feed|intake|diet|calor|kcal|enteral"
@@ -29,57 +30,47 @@ def coded(cells: pd.DataFrame, title: str, is_patients: bool) -> dict[str, Keys]
     """The keys of [diagnoses] and of [drugs], if `cells` hold any."""
     spellings = {name: own[~is_missing(own)].value_counts().index[:SPELLINGS] for name, own in cells.items()}
     spellings = {name: own for name, own in spellings.items() if len(own) and not ID_LIKE.fullmatch(name)}
-    hinted = named(spellings, DIAGNOSIS + "|code" * bool(named([title], DIAGNOSIS)))
-    unlikely = named(spellings, NO_DIAGNOSIS) + [
-        name for name in spellings if name not in hinted and named([title], "proc|oper|opcs")
-    ]
-    atc = [
+    atc = [name for name, own in spellings.items() if _is_atc(own)]
+    icd = [name for name, own in spellings.items() if name not in atc and _is_icd(own, name, title)]
+    found = {"diagnoses": _diagnoses(icd, spellings, cells)} if icd else {}
+    texts = [
         name
-        for name, own in spellings.items()
-        if _share(own[own.str.len() > 3], ["atc"]) * (own.str.len() > 3).mean() > 0.5
+        for name in spellings
+        if not is_patients and name not in icd + atc and infer_kind(cells[name]) == "category"
     ]
-    icd = [
-        name
-        for name, own in spellings.items()
-        if name not in atc + unlikely
-        and not _are_versions(own)
-        # Any weight looks like an ICD-9 code, and a few wards like ICD-10 ones.
-        and _share(
-            own, GENERATION if name in hinted else ["icd10cm", "icd10"] * (len(own) > 20 or "code" in name.lower())
-        )
-        > 0.7
-    ]
-    found: dict[str, Keys] = {}
-    texts = (
-        []
-        if is_patients
-        else [name for name in spellings if name not in icd + atc and infer_kind(cells[name]) == "category"]
-    )
-    if icd:
-        every = pd.Index([*spellings[name] for name in icd]).unique()
-        versions = [
-            name for name in named(spellings, "ver|system|vocab|type|icd|rev") if _are_versions(spellings[name])
-        ]
-        editions = ["icd10", "icd10cm"] + ["icd9cm"] * (not versions)
-        found["diagnoses"] = {
-            "code": icd,
-            "system": max(editions, key=lambda system: _share(every, [system], whole=True)),
-            "version": versions[:1],
-            "primary": (
-                icd
-                if len(icd) > 1
-                else [
-                    n
-                    for n in named(spellings, "primary|principal|seq|position")
-                    if infer_kind(cells[n]) in ("flag", "number")
-                ]
-            )[:1],
-        }
-    if atc or (not icd and named(texts, "drug|medic|substance")):
-        found["drugs"] = {"code": atc, "name": named(texts, "drug|medic|substance|name")[:1]}
-    stays = [name for name in named(cells, STAY) if ID_LIKE.fullmatch(name)]
+    if atc or (not icd and named(texts, DRUG)):
+        found["drugs"] = {"code": atc, "name": named(texts, f"{DRUG}|name")[:1]}
+    if is_patients:
+        return found
+    details = {"date": _dates(cells), "stay": [name for name in named(cells, STAY) if ID_LIKE.fullmatch(name)][:1]}
+    return {kind: keys | details for kind, keys in found.items()}
+
+
+def _is_atc(spellings: pd.Index) -> bool:
+    is_long = spellings.str.len() > 3  # a shorter one could be of ICD-10
+    return _share(spellings[is_long], ["atc"]) * is_long.mean() > 0.5
+
+
+def _is_icd(spellings: pd.Index, column: str, title: str) -> bool:
+    """Any weight looks like an ICD-9 code, and a few wards like ICD-10 ones, so the names must help."""
+    if named([column], NO_DIAGNOSIS) or _are_versions(spellings):
+        return False
+    if named([column], DIAGNOSIS + "|code" * bool(named([title], DIAGNOSIS))):
+        return _share(spellings, GENERATION) > 0.7
+    may_be = not named([title], "proc|oper|opcs") and (len(spellings) > 20 or "code" in column.lower())
+    return may_be and _share(spellings, ["icd10cm", "icd10"]) > 0.7
+
+
+def _diagnoses(columns: list[str], spellings: dict[str, pd.Index], cells: pd.DataFrame) -> Keys:
+    every = pd.Index([*spellings[name] for name in columns]).unique()
+    versions = [name for name in named(spellings, "ver|system|vocab|type|icd|rev") if _are_versions(spellings[name])]
+    editions = ["icd10", "icd10cm"] + ["icd9cm"] * (not versions)
+    ranks = [name for name in named(spellings, RANK) if infer_kind(cells[name]) in ("flag", "number")]
     return {
-        kind: keys | ({} if is_patients else {"date": _dates(cells), "stay": stays[:1]}) for kind, keys in found.items()
+        "code": columns,
+        "system": max(editions, key=lambda system: _share(every, [system], whole=True)),
+        "version": versions[:1],
+        "primary": (columns if len(columns) > 1 else ranks)[:1],
     }
 
 

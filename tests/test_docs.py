@@ -1,17 +1,48 @@
 """The examples in docs/ run."""
 
 import re
+import shlex
+import shutil
 from pathlib import Path
+from textwrap import indent
+
+import pandas as pd
 
 import graphpheno as gp
 from graphpheno.simulate import births
 from graphpheno.study.demo import write_demo
+from tests.examples import command, edit
 
 DOCS = Path(__file__).parents[1] / "docs"
 
 
 def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
+
+
+def test_the_tutorial(jars, tmp_path):
+    shutil.copytree(DOCS.with_name("examples"), tmp_path / "examples")
+    init, *others = (shlex.split(line)[1:] for block in examples("tutorial.md", "sh") for line in block.splitlines())
+    command(*init, cwd=tmp_path, check=True)
+    [outcome] = examples("tutorial.md", "toml")
+    edit(tmp_path / "ward.toml", indent(outcome, "# "), outcome)
+    printed = "".join(command(*each, cwd=tmp_path, check=True).stdout for each in others)
+    aged = (pd.read_excel(tmp_path / "examples/ward/ward.xlsx", header=2)["age"] >= 90).sum()
+    assert f"count(p)\n{aged}\n" in printed and "400 patients assigned" in printed
+    assert printed.count("4 phenotypes, 4 stable") == 2 and re.search(r"louvain +0\.6[678]", printed)
+
+
+def test_every_public_name_is_on_the_python_page():
+    assert set(re.findall(r"\bgp\.(\w+)", (DOCS / "python.md").read_text(encoding="utf-8"))) == set(gp.__all__)
+
+
+def test_every_link_leads_somewhere():
+    for page in [*DOCS.glob("*.md"), DOCS.with_name("README.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / (file or page.name)
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8")) if anchor else []
+            anchors = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+            assert target.exists() and (not anchor or anchor in anchors), (page.name, file, anchor)
 
 
 def test_the_python_page(tmp_path, monkeypatch):

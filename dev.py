@@ -2,6 +2,7 @@
 
 python3 dev.py demo
 python3 dev.py test [pytest's arguments]
+python3 dev.py test-long [pytest's arguments]
 python3 dev.py lint
 """
 
@@ -14,9 +15,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTEST = ["pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadgroup"]
 TASKS = {  # the extras that each needs, and its commands
     "demo": ("", [["graphpheno", "demo"]]),
-    "test": ("[test]", [["pytest"]]),
+    "test": ("[test]", [[*PYTEST, "-m", "not long"]]),
+    "test-long": ("[test]", [[*PYTEST, "-m", "long"]]),
     "lint": ("[test,lint]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]),
 }
 
@@ -30,7 +33,7 @@ def main(task: str = "", *arguments: str) -> None:
     if task not in TASKS or sys.version_info < (3, 15):
         sys.exit(__doc__)
     extras, commands = TASKS[task]
-    installed, wanted = VENV / f"installed-for-{task}", (ROOT / "pyproject.toml").read_bytes()
+    installed, wanted = VENV / f"installed{extras}", (ROOT / "pyproject.toml").read_bytes()
     if not installed.exists() or installed.read_bytes() != wanted:
         print(f"Installing graphpheno{extras} into {VENV}", flush=True)
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")

@@ -12,6 +12,16 @@ from tests.examples import emptied, write_study
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker has the Neo4j that tests share, and any other keeps a file's tests together for its fixtures' sake."""
+    for item in items:
+        is_on_neo4j = "server" in item.fixturenames or "neo4j" in item.name.partition("[")[2]
+        item.add_marker(pytest.mark.xdist_group("neo4j" if is_on_neo4j else item.path.stem))
+        if "shared" in item.fixturenames:
+            item.add_marker(pytest.mark.long)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory):
     """Keeps the tests away from the servers and logins of whoever runs them."""

@@ -40,6 +40,7 @@ labs = { columns = ["creatinine", "albumin", "crp"] }
 
 [phenotypes]
 methods = [{ name = "louvain", restarts = 8 }, { name = "kmeans", k = 3 }]
+resamples = 4
 
 [outcomes]
 died_12m = { event = "died", time = "follow_up_days", within = 365 }

@@ -7,6 +7,7 @@ from pathlib import Path
 from textwrap import indent
 
 import pandas as pd
+import pytest
 
 import graphpheno as gp
 from graphpheno.simulate import births
@@ -20,6 +21,7 @@ def examples(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
 
 
+@pytest.mark.long
 def test_the_tutorial(jars, tmp_path):
     shutil.copytree(DOCS.with_name("examples"), tmp_path / "examples")
     init, *others = (shlex.split(line)[1:] for block in examples("tutorial.md", "sh") for line in block.splitlines())
@@ -57,6 +59,7 @@ def test_the_page_of_analyses(tmp_path, monkeypatch):
     assert names["links"].estimates["estimate"].count()
 
 
+@pytest.mark.long
 def test_the_study_file_and_the_queries_on_its_graph(uri, tmp_path):
     study = write_demo("inpatients", tmp_path)
     study.write_text(examples("study-file.md", "toml")[0])
@@ -67,6 +70,7 @@ def test_the_study_file_and_the_queries_on_its_graph(uri, tmp_path):
     assert len(answers) >= 3 and all(len(rows) and rows.iloc[0].all() for rows in answers)
 
 
+@pytest.mark.long
 def test_the_page_of_targeting(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(examples("targeting.md", "python")[0], names := {})

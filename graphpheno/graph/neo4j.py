@@ -62,7 +62,7 @@ class Neo4jStore:
         self._write_batches(cypher, table, ROWS_A_WRITE, parameters)
 
     def delete(self, kind: Kind, where: Where) -> None:
-        if not self._bolt.run(f"{_match(kind, where)} RETURN 1 LIMIT 1", where=as_lists(where)):
+        if not self._has_any(kind, where):
             return
         for link, end in touching(kind) if isinstance(kind, Node) else []:
             if where:  # from the chosen nodes, which spares a walk over everyone
@@ -76,6 +76,8 @@ class Neo4jStore:
             self._bolt.run(f"{_page(kind, where)} DELETE x", write=True, low=low, high=high, where=as_lists(where))
 
     def foreign(self, kind: Kind, where: Where) -> str | None:
+        if not self._has_any(kind, where):  # planning a search takes a cold server most of a second
+            return None
         searches = []
         if isinstance(kind, Node):
             ours = [
@@ -126,6 +128,9 @@ class Neo4jStore:
 
     def close(self) -> None:
         self._bolt.close()
+
+    def _has_any(self, kind: Kind, where: Where) -> bool:
+        return bool(self._bolt.run(f"{_match(kind, where)} RETURN 1 LIMIT 1", where=as_lists(where)))
 
     def _write_batches(self, cypher: str, table: pa.Table, size: int, parameters: Callable[[pa.Table], dict]) -> None:
         def write(start: int) -> None:

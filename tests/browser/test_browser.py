@@ -12,6 +12,8 @@ from playwright.sync_api import expect
 import graphpheno as gp
 from graphpheno.browser.guide import pictures
 
+pytestmark = pytest.mark.long
+
 PHENOTYPE, PATIENT = "#E69F00", "#DDDDDD"
 
 

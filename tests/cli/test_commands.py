@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pandas as pd
+import pytest
 
 import graphpheno as gp
 from tests.examples import command, edit
@@ -14,6 +15,7 @@ RETURN f.phenotype AS phenotype, count(p) AS size ORDER BY phenotype
 """
 
 
+@pytest.mark.long
 def test_the_demo_runs_and_never_overwrites_an_edited_study(tmp_path):
     done = command("demo", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
@@ -24,6 +26,7 @@ def test_the_demo_runs_and_never_overwrites_an_edited_study(tmp_path):
     assert "My inpatients" in study.read_text()
 
 
+@pytest.mark.long
 def test_run_query_copy_and_the_local_server(jars, study, tmp_path):
     assert command("run", study, "--out", tmp_path).returncode == 0
     embedded, home = tmp_path / "private/graph.duckdb", tmp_path / "home"

@@ -8,13 +8,12 @@ import time
 import pytest
 
 import graphpheno as gp
-from graphpheno.drafts import drafting
 from graphpheno.graph import schema
 from tests.durability.conftest import Ward
 from tests.durability.watching import Watched, drafts, eventually, results
 from tests.examples import contents, rows
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*has not finished")
+pytestmark = [pytest.mark.long, pytest.mark.filterwarnings("ignore:.*has not finished")]
 
 
 def stored(ward):
@@ -117,21 +116,3 @@ def test_a_killed_query_leaves_no_copy_and_no_server(jars, tmp_path, moment):
     with gp.open(ward.location) as graph:
         assert graph.query("MATCH (p:Patient) RETURN count(p) AS n")["n"].item() == 1500
     copy.stop()
-
-
-def test_drafts_replace_files_together_or_not_at_all(tmp_path):
-    kept, gone = tmp_path / "kept", tmp_path / "gone"
-    for file in (kept, gone):
-        file.write_text("old")
-
-    def change(drafts):
-        drafts.write(kept, "new")
-        drafts.remove(gone)
-
-    with pytest.raises(KeyboardInterrupt), drafting() as failing:
-        change(failing)
-        raise KeyboardInterrupt
-    assert results(tmp_path) == {"kept": b"old", "gone": b"old"}
-    with drafting() as ending_well:
-        change(ending_well)
-    assert results(tmp_path) == {"kept": b"new"}

@@ -19,7 +19,7 @@ KILLS = int(os.environ.get("GRAPHPHENO_KILLS", 2))
 CASES = [("run", 1), ("load", 0), ("load", 2), ("run", 0), ("load", 1), ("run", 2)]  # with the files' edition
 WRITES = ("Writing the tables", "Storing the run", "Writing the report")
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*has not finished")
+pytestmark = [pytest.mark.long, pytest.mark.filterwarnings("ignore:.*has not finished")]
 
 
 def state(ward):

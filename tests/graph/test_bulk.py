@@ -10,6 +10,7 @@ def always_bulk(monkeypatch):
     monkeypatch.setattr(copying, "BULK_ROWS", 0)
 
 
+@pytest.mark.long
 def test_a_run_into_an_empty_local_server_is_imported_and_equals_any_other(always_bulk, server, study, tmp_path):
     expected = contents(gp.run_study(study, tmp_path / "embedded").cohort.graph)
     first = server.process()

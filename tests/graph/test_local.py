@@ -62,6 +62,7 @@ def test_without_good_jars_the_message_says_what_to_do(tmp_path, monkeypatch, st
     assert not list((tmp_path / "empty").rglob("*.jar"))
 
 
+@pytest.mark.long
 def test_cypher_on_an_embedded_graph(jars, tmp_path, monkeypatch):
     monkeypatch.setenv("GRAPHPHENO_IDLE_SECONDS", "3")
     values = {"note": 'two\n"lines" \\', "größe (cm):int": 0.1, "seen": date(2020, 2, 29), "n": 2**55 + 1, "ill": True}

@@ -108,6 +108,7 @@ def test_an_erased_patient_is_nowhere_and_running_again_gives_the_clean_result(g
     assert contents(graph) == contents(embedded)
 
 
+@pytest.mark.long
 def test_the_file_and_its_copy_for_cypher_keep_no_byte_of_them(jars, tmp_path):
     secret = base64.b16encode(bytes(range(40, 60)))  # too odd for DuckDB to compress
     patients = pd.DataFrame({"id": ["1", "2"], "note": [secret.decode(), None]})

@@ -15,6 +15,8 @@ from graphpheno.parallel import run_each
 from graphpheno.parallel.dask import check_private, installed
 from tests.examples import command, contents, edit, write_study
 
+pytestmark = pytest.mark.long
+
 LOCAL = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": 0}
 TARGETING = """
 [targeting]
@@ -53,7 +55,7 @@ def tap(local):
 def alone(tmp_path_factory):
     """A study with every kind of fit, and its results from one process."""
     study = write_study(tmp_path_factory.mktemp("dask") / "study", 900)
-    edit(study, '{ name = "kmeans", k = 3 }]', '"kmeans", "lca", { name = "dpgmm", runs = 3 }]\nresamples = 4')
+    edit(study, '{ name = "kmeans", k = 3 }]', '"kmeans", "lca", { name = "dpgmm", runs = 3 }]')
     study.write_text(study.read_text() + TARGETING)
     gp.run_study(study, study.parent / "alone")
     return study, results(study.parent / "alone")

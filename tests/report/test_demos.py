@@ -8,6 +8,8 @@ from graphpheno.files import PACKAGE
 from graphpheno.report.disclosure.permitted import PERMITTED
 from tests.report.checking import check_page, check_release
 
+pytestmark = pytest.mark.long
+
 DEMOS = {
     "nutrition": (simulate.infants, 3000, {"timelines", "histograms", "weekly_use", "dendrogram", "associations"}),
     "ages": (simulate.children, 15_000, {"age_centroids", "age_given_code", "primary_share", "transitions", "choice"}),

@@ -7,6 +7,8 @@ from graphpheno.similarity.network import as_igraph
 from tests.examples import write_study
 from tests.gds import GdsServer
 
+pytestmark = pytest.mark.long
+
 CATEGORIES = """
 MATCH (p:Patient)-[:HAS_DIAGNOSIS]->()-[:IS_A*0..]->(d {level: 'category'})
 WITH DISTINCT p, d RETURN gds.graph.project('codes', p, d)"""

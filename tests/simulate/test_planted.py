@@ -7,6 +7,7 @@ from graphpheno.simulate import children, infants
 from graphpheno.simulate.infants import NUTRIENTS
 
 
+@pytest.mark.long
 def test_ten_patterns_both_effects_and_the_error_at_one_site(tmp_path):
     found = planted.nutrition(0, tmp_path)
     assert found["least F1 of the ten"] > 0.9 and found["the error alone is flagged"]
@@ -16,6 +17,7 @@ def test_ten_patterns_both_effects_and_the_error_at_one_site(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "count"), [("ages", 4), ("profiles", 3)])
+@pytest.mark.long
 def test_bands_and_profiles(name, count, tmp_path):
     found = planted.clusters(name, 0, tmp_path)
     assert found["clusters"] == count and found["ARI"] > 0.9

@@ -13,6 +13,7 @@ def demo(tmp_path_factory):
     return folder, ran.stdout
 
 
+@pytest.mark.long
 def test_the_demo_finds_what_was_planted(demo):
     fairness = pd.read_csv(demo[0] / "private/fairness.csv").query("model != 'baseline'")
     assert set(fairness.query("verdict != 'no clear difference'")["group"]) == {"little_schooling"}
@@ -21,6 +22,7 @@ def test_the_demo_finds_what_was_planted(demo):
     assert features.str.endswith(" missing").sum() == 26
 
 
+@pytest.mark.long
 def test_new_births_need_no_table_of_deaths(demo):
     folder = demo[0] / "simulated"
     pd.read_csv(folder / "births.csv", nrows=300).to_csv(folder / "new.csv", index=False)

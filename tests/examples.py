@@ -14,6 +14,8 @@ from graphpheno.graph import schema
 from graphpheno.graph.bolt import Bolt
 from graphpheno.simulate import births, inpatients
 from graphpheno.simulate.infants import NUTRIENTS
+from graphpheno.study.analysing import analysed
+from graphpheno.study.file import read_study
 
 STUDY = """
 [patients]
@@ -57,6 +59,13 @@ def write_study(folder, size=200, seed=0):
         rows.to_csv(folder / f"{name}.csv", index=False)
     (folder / "small.toml").write_text(STUDY)
     return folder / "small.toml"
+
+
+def stored_run(study, graph, seed=0):
+    """What `run_study` does to a graph. Its files would take as long again."""
+    audit, read = gp.load_study(study, graph), read_study(study)
+    gp.save_run(graph, run := analysed(read, read.phenotypes.estimators(seed), graph, seed, audit))
+    return run
 
 
 def born(graph, size=20_000, seed=0):

@@ -5,7 +5,7 @@ import pytest
 
 import graphpheno as gp
 from graphpheno.graph import schema
-from tests.examples import contents, edit, rows, write_study
+from tests.examples import contents, edit, rows, stored_run, write_study
 
 
 def test_both_stores_hold_the_same_run(uri, study, tmp_path):
@@ -15,8 +15,8 @@ def test_both_stores_hold_the_same_run(uri, study, tmp_path):
         assert contents(graph) == contents(embedded)
 
 
-def test_stored_edges_are_the_jaccard_of_the_files(graph, study, tmp_path):
-    run = gp.run_study(study, tmp_path, graph=graph)
+def test_stored_edges_are_the_jaccard_of_the_files(graph, study):
+    run = stored_run(study, graph)
     diagnoses = pd.read_csv(study.with_name("diagnoses.csv")).set_index("patient_id")["icd10"].str[:3]
     held = diagnoses[diagnoses.index.isin(run.cohort.ids)].groupby("patient_id").agg(set).to_dict()
     edges = pd.DataFrame(rows(graph, schema.SIMILAR_TO, "source", "target", "score", view="diagnoses"))
@@ -31,16 +31,16 @@ def test_stored_edges_are_the_jaccard_of_the_files(graph, study, tmp_path):
         assert sorted(own[2]) == sorted(filter(None, scores.values()))[-20:]
 
 
-def test_running_again_replaces_the_run_and_keeps_other_runs(graph, embedded, study, tmp_path):
+def test_running_again_replaces_the_run_and_keeps_other_runs(graph, embedded, study):
     other = study.with_name("other.toml")
     other.write_text(study.read_text().replace("labs =", "blood =").replace("within = 365", "within = 200"))
-    gp.run_study(other, tmp_path, graph=graph)
-    gp.run_study(study, tmp_path, graph=graph)
+    stored_run(other, graph)
+    stored_run(study, graph)
     edit(study, 'labs = { columns = ["creatinine", "albumin", "crp"] }', 'blood = { columns = ["urea"] }')
     edit(study, "died_12m", "died")
-    gp.run_study(study, tmp_path, graph=graph, seed=3)
-    gp.run_study(other, tmp_path, graph=embedded)
-    gp.run_study(study, tmp_path, graph=embedded, seed=3)
+    stored_run(study, graph, seed=3)
+    stored_run(other, embedded)
+    stored_run(study, embedded, seed=3)
     assert contents(graph) == contents(embedded)
     assert rows(graph, schema.RUN, "name", "seed") == [("other", 0), ("small", 3)]
     assert {
@@ -49,21 +49,21 @@ def test_running_again_replaces_the_run_and_keeps_other_runs(graph, embedded, st
     } == {3}
 
 
-def test_unchanged_edges_are_left_alone_and_an_analysts_marks_are_never_lost(uri, study, tmp_path):
+def test_unchanged_edges_are_left_alone_and_an_analysts_marks_are_never_lost(uri, study):
     with gp.open(uri) as graph:
-        gp.run_study(study, tmp_path, graph=graph)
+        stored_run(study, graph)
         graph.query("MATCH ()-[s:SIMILAR_TO {view: 'diagnoses'}]->() SET s.seen = true", write=True)
         edit(study, '"albumin", ', "")
-        gp.run_study(study, tmp_path, graph=graph, seed=1)
+        stored_run(study, graph, seed=1)
         edit(study, '"category"', '"chapter"')
         with pytest.raises(gp.GraphError, match="seen"):
-            gp.run_study(study, tmp_path, graph=graph)
+            stored_run(study, graph)
         kept = graph.query("MATCH ()-[s:SIMILAR_TO]->() RETURN DISTINCT s.view, s.seen IS NOT NULL ORDER BY s.view")
     assert kept.to_numpy().tolist() == [["diagnoses", True], ["labs", False]]
 
 
 def test_a_run_cannot_be_saved_onto_other_data(embedded, study, tmp_path):
-    run = gp.run_study(study, tmp_path)
+    run = stored_run(study, gp.open(tmp_path / "own.duckdb"))
     gp.load_study(write_study(tmp_path / "other", seed=1), embedded)
     with pytest.raises(gp.GraphError, match="does not hold the data"):
         gp.save_run(embedded, run)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import graphpheno as gp
-from tests.examples import command, edit
+from tests.examples import command, edit, stored_run
 
 SIZES = """
 MATCH (p:Patient)-[:MEMBER_OF]->(f:Phenotype {view: $view, method: 'kmeans'}) WHERE p.age >= $age
@@ -62,7 +62,7 @@ def test_run_query_copy_and_the_local_server(jars, study, tmp_path):
 
 
 def test_runs_export_erase_and_drop(study, tmp_path):
-    graph = gp.run_study(study, tmp_path).cohort.graph
+    stored_run(study, graph := gp.open(tmp_path / "graph.duckdb"))
     assert command("export", graph.location, tmp_path / "tables").returncode == 0
     assert len(pd.read_parquet(tmp_path / "tables/Patient.parquet")) == 200
     assert "Erased 2 patients" in command("erase", graph.location, "sim007", "sim008", input="").stdout

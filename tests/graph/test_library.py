@@ -13,7 +13,7 @@ from statsmodels.duration.survfunc import SurvfuncRight
 
 import graphpheno as gp
 from graphpheno.graph import schema
-from tests.examples import edit, emptied, write_study
+from tests.examples import edit, emptied, stored_run, write_study
 
 FIT = {"view": "diagnoses", "method": "kmeans"}
 ALL = {"limit": 10**6}
@@ -53,7 +53,7 @@ def known(server, tmp_path_factory):
     for name, rows in tables.items():
         rows.to_csv(study.with_name(f"{name}.csv"), index=False)
     with gp.open(emptied(server)) as graph:
-        run = gp.run_study(study, study.parent, graph=graph)
+        run = stored_run(study, graph)
         graph.query("CALL db.prepareForReplanning()")  # other tests have left their statistics
         edges = graph.read(schema.SIMILAR_TO, view="diagnoses").to_pandas()  # test_saving.py checks these
         yield SimpleNamespace(

@@ -6,11 +6,11 @@ import pytest
 import graphpheno as gp
 from graphpheno.graph import schema
 from graphpheno.graph.graph import LOADING
-from tests.examples import contents, rows
+from tests.examples import contents, rows, stored_run
 
 
 def test_a_copy_there_and_back_is_whole(graph, study, tmp_path):
-    source = gp.run_study(study, tmp_path / "out").cohort.graph
+    source = stored_run(study, gp.open(tmp_path / "source.duckdb")).cohort.graph
     back = gp.open(tmp_path / "back.duckdb")
     gp.copy(source, graph)
     gp.copy(graph, back)

@@ -10,7 +10,7 @@ import pytest
 import graphpheno as gp
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Writer
-from tests.examples import contents, edit, rows, table
+from tests.examples import contents, edit, rows, stored_run, table
 
 
 def other_study(study):
@@ -25,10 +25,10 @@ def without(study, patient):
         file.write_text("".join(line for line in file.read_text().splitlines(True) if patient not in line))
 
 
-def test_runs_are_listed_and_dropping_one_leaves_the_graph_as_it_was(graph, study, tmp_path):
-    run = gp.run_study(study, tmp_path, graph=graph)
+def test_runs_are_listed_and_dropping_one_leaves_the_graph_as_it_was(graph, study):
+    run = stored_run(study, graph)
     before = contents(graph)
-    gp.run_study(other_study(study), tmp_path, graph=graph, seed=4)
+    stored_run(other_study(study), graph, seed=4)
     listed = gp.list_runs(graph)
     assert listed.loc["other", ["state", "seed", "patients", "views"]].tolist() == [
         "current",
@@ -47,27 +47,27 @@ def test_runs_are_listed_and_dropping_one_leaves_the_graph_as_it_was(graph, stud
     assert gp.list_runs(graph).empty and not rows(graph, schema.SIMILAR_TO) and len(graph.patients()) == 200
 
 
-def test_a_run_never_passes_off_the_edges_of_another_as_its_own(uri, study, tmp_path):
+def test_a_run_never_passes_off_the_edges_of_another_as_its_own(uri, study):
     other, fit = study.with_name("other.toml"), {"run": "small", "view": "labs", "method": "kmeans"}
     other.write_text(study.read_text().replace("age >= 70", "age >= 80"))
     with gp.open(uri) as graph:
-        gp.run_study(study, tmp_path, graph=graph)
+        stored_run(study, graph)
         before = contents(graph)
-        gp.run_study(other, tmp_path, graph=graph)
+        stored_run(other, graph)
         with pytest.raises(gp.InputError, match="run the study again"):
             graph.query("between_phenotypes", fit)
         gp.drop_run(graph, "other")
         assert not rows(graph, schema.SIMILAR_TO)
         with pytest.raises(gp.InputError, match="run the study again"):
             graph.query("similar_patients", {"id": "sim007", "view": "labs"})
-        gp.run_study(study, tmp_path, graph=graph)
+        stored_run(study, graph)
         assert contents(graph) == before
 
 
 def test_a_dropped_run_leaves_no_byte_in_the_file(embedded, study, tmp_path):
     secret = base64.b16encode(bytes(range(40, 60)))
     edit(study, "age >= 70", f"age >= 70 and sex != '{secret.decode()}'")
-    gp.run_study(study, tmp_path, graph=embedded)
+    stored_run(study, embedded)
     assert secret in (tmp_path / "embedded.duckdb").read_bytes()
     gp.drop_run(embedded, "small")
     assert secret not in (tmp_path / "embedded.duckdb").read_bytes()
@@ -103,8 +103,8 @@ def test_an_erased_patient_is_nowhere_and_running_again_gives_the_clean_result(g
         gp.assign_study(tmp_path, study, graph=graph)
 
     without(study, "sim007")
-    gp.run_study(study, tmp_path, graph=graph)
-    gp.run_study(study, tmp_path, graph=embedded)
+    stored_run(study, graph)
+    stored_run(study, embedded)
     assert contents(graph) == contents(embedded)
 
 
@@ -159,7 +159,7 @@ def test_exports_are_whole_and_other_programs_read_them(graph, study, tmp_path):
     patients.assign(**{'a "<note>"': [text, "bell\a"] + [None] * 198}).to_csv(
         study.with_name("patients.csv"), index=False
     )
-    run = gp.run_study(study, tmp_path, graph=graph)
+    run = stored_run(study, graph)
     gp.export(graph, tmp_path / "tables")
     gp.export(graph, tmp_path / "whole.graphml")
 

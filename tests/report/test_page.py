@@ -56,6 +56,7 @@ def test_the_first_screen_follows_from_the_results(gap, risk, said):
     assert ("improves" in first, "continuum" in first) == (bool(gap), not gap)
 
 
+@pytest.mark.long
 def test_the_notebook_runs_and_draws_with_no_network(tmp_path):
     notebook = nbformat.read(shipped("examples") / "first_look.ipynb", 4)
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()

@@ -2,7 +2,14 @@ import pandas as pd
 import pytest
 
 import graphpheno as gp
-from tests.examples import contents, edit
+from tests.examples import edit, write_study
+
+
+@pytest.fixture(scope="module")
+def loaded(tmp_path_factory):
+    study = write_study(tmp_path_factory.mktemp("loaded") / "study")
+    gp.load_study(study, file := study.with_name("graph.duckdb"))
+    return file
 
 
 @pytest.mark.parametrize(
@@ -31,14 +38,13 @@ from tests.examples import contents, edit
         ("[views]", "[views", "not TOML.*line"),
     ],
 )
-def test_a_mistake_is_named_before_the_graph_changes(embedded, study, tmp_path, old, new, message):
-    gp.load_study(study, embedded)
-    before = contents(embedded)
+def test_a_mistake_is_named_before_the_graph_changes(loaded, study, tmp_path, old, new, message):
+    before = loaded.read_bytes()
     edit(study.with_name("patients.csv"), "male", "other")
     edit(study, old, new)
     with pytest.raises(gp.InputError, match=message):
-        gp.run_study(study, tmp_path / "out", graph=embedded)
-    assert contents(embedded) == before
+        gp.run_study(study, tmp_path / "out", graph=loaded, replace=True)
+    assert loaded.read_bytes() == before
 
 
 def test_the_tables_of_a_run(study, tmp_path):

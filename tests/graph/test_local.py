@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 import graphpheno as gp
+from graphpheno.graph.local.bulk import INDEXED_FROM
 from graphpheno.graph.local.jars import class_path, save_jars
-from graphpheno.graph.local.mirror import INDEXED_FROM
 
 
 def test_the_server_is_private(server):

@@ -22,7 +22,7 @@ from graphpheno.graph.schema import KEY, Kind, Node
 from graphpheno.progress import step
 
 PLAIN = re.compile(r"\w+")  # in other column names the tool would read colons and brackets as its own syntax
-LONGEST = 100_000  # bytes of a value: a whole row must fit in the tool's buffer
+LONGEST_ROW = 2_000_000  # bytes, which fit in the tool's buffer even if each is a quote that must be doubled
 TYPE_NAMES = {
     schema.TEXT: "string",
     schema.WHOLE: "long",
@@ -31,6 +31,7 @@ TYPE_NAMES = {
     schema.DATE: "date",
     schema.WHOLES: "long[]",
 }
+INDEXED_FROM = 10_000  # patients. With fewer a scan is as quick, and indexes would cost a second start of the server
 NUMBERED = "--id-type=actual"  # we number the nodes, which halves the tool's work
 DRAFT = "draft"  # the database that is built beside the server's own
 ANYTHING = (
@@ -48,12 +49,16 @@ def empty_local_server(graph: Graph) -> LocalServer | None:
 
 
 @contextmanager
-def imported(graph: Graph, server: LocalServer, indexed: bool = True) -> Iterator[Callable[[Callable[[], Bolt]], None]]:
+def imported(
+    graph: Graph, server: LocalServer, is_mirror: bool = False
+) -> Iterator[Callable[[Callable[[], Bolt]], None]]:
     """Build a database beside the server's own. Calling what it gives puts that in its place.
 
-    The server is started only for what the tool cannot do: indexes, and odd columns.
+    The server is started only for what the tool cannot do: indexes, and odd columns. A mirror only answers Cypher, so
+    it does without the models' arrays and, if it is small, without indexes.
     """
-    later: dict[Node, pa.Table] = {schema.DATASET: graph.read(schema.DATASET)} if indexed else {}
+    is_indexed = not is_mirror or graph.node(schema.SOURCE, "patients")["rows"] >= INDEXED_FROM
+    later: dict[Node, pa.Table] = {schema.DATASET: graph.read(schema.DATASET)} if is_indexed else {}
     revision = graph.dataset()["revision"]
 
     def install(started: Callable[[], Bolt]) -> None:
@@ -69,7 +74,9 @@ def imported(graph: Graph, server: LocalServer, indexed: bool = True) -> Iterato
         try:
             server.drop_database(DRAFT)
             with drafting() as drafts:
-                options = dict.fromkeys(_export(graph, drafts.scratch(private_folder(server.home / "import")), later))
+                options = dict.fromkeys(
+                    _export(graph, drafts.scratch(private_folder(server.home / "import")), later, is_mirror)
+                )
                 graph.require_unchanged(revision)
                 server.java.admin("database", "import", "full", DRAFT, NUMBERED, *options)
             yield install
@@ -77,11 +84,14 @@ def imported(graph: Graph, server: LocalServer, indexed: bool = True) -> Iterato
             server.drop_database(DRAFT)
 
 
-def _export(graph: Graph, folder: Path, later: dict[Node, pa.Table]) -> Iterator[str]:
+def _export(graph: Graph, folder: Path, later: dict[Node, pa.Table], is_mirror: bool) -> Iterator[str]:
     """Write a file for each kind, and give the arguments that name them. What the tool cannot take goes in `later`."""
     for kind, numbers, table in numbered(graph.tables([kind for kind in schema.KINDS if kind not in later])):
+        if kind is schema.MODEL and is_mirror:
+            table = table.drop_columns("arrays")
         if isinstance(kind, Node):
-            odd = [name for name in table.column_names if name != KEY and not _suits(name, table[name])]
+            room = LONGEST_ROW // table.schema.types.count(schema.TEXT)
+            odd = [name for name in table.column_names if name != KEY and not _suits(name, table[name], room)]
             later.update({kind: table.select([KEY, *odd])} if odd else {})
             table = table.drop_columns(odd)
         if any(_has_line_break(values) for values in table.columns):
@@ -93,8 +103,8 @@ def _has_line_break(values: pa.ChunkedArray) -> bool:
     return values.type == schema.TEXT and bool(pc.any(pc.match_substring_regex(values.unique(), "[\r\n]")).as_py())
 
 
-def _suits(name: str, values: pa.ChunkedArray) -> bool:
-    is_long = values.type == schema.TEXT and (pc.max(pc.binary_length(values)).as_py() or 0) > LONGEST
+def _suits(name: str, values: pa.ChunkedArray, room: int) -> bool:
+    is_long = values.type == schema.TEXT and (pc.max(pc.binary_length(values)).as_py() or 0) > room
     return bool(PLAIN.fullmatch(name)) and not is_long
 
 

@@ -7,7 +7,6 @@ import psutil
 
 from graphpheno.errors import GraphError
 from graphpheno.files import write_private
-from graphpheno.graph import schema
 from graphpheno.graph.bolt import Bolt
 from graphpheno.graph.graph import Graph
 from graphpheno.graph.local.bulk import DRAFT, imported
@@ -16,7 +15,6 @@ from graphpheno.graph.local.server import DATABASE, LocalServer
 from graphpheno.graph.store import Store
 
 STAMP = "revision"  # a file that names the state of the graph that the copy holds
-INDEXED_FROM = 10_000  # patients. With fewer a scan is as quick, and indexes would cost a second start of the server
 READ_ONLY = (
     "Cypher cannot change an embedded graph. Use `graphpheno copy` to put it into a Neo4j server "
     "(`graphpheno neo4j start` runs one), and write there."
@@ -48,8 +46,7 @@ class Mirror:
             (server.home / LAST_USED).touch()
             if not stamp.exists() or stamp.read_text() != revision:
                 self.discard()
-                is_large = self._graph.node(schema.SOURCE, "patients")["rows"] >= INDEXED_FROM
-                with imported(self._graph, server, indexed=is_large) as install:
+                with imported(self._graph, server, is_mirror=True) as install:
                     install(lambda: self._started(read_only=False))  # a read-only server refuses indexes too
                 server.stop()
                 write_private(stamp, revision)

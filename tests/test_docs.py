@@ -29,6 +29,7 @@ def test_the_tutorial(jars, tmp_path):
     [outcome] = examples("tutorial.md", "toml")
     edit(tmp_path / "ward.toml", indent(outcome, "# "), outcome)
     printed = "".join(command(*each, cwd=tmp_path, check=True).stdout for each in others)
+    gp.LocalServer(tmp_path / "results/private/graph.duckdb.neo4j").stop()
     aged = (pd.read_excel(tmp_path / "examples/ward/ward.xlsx", header=2)["age"] >= 90).sum()
     assert f"count(p)\n{aged}\n" in printed and "400 patients assigned" in printed
     assert printed.count("4 phenotypes, 4 stable") == 2 and re.search(r"louvain +0\.6[678]", printed)

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score, homogeneity_score
 
 from graphpheno.clustering import METHODS
-from graphpheno.clustering.checks.structure import judge
+from graphpheno.clustering.checks.structure import GROUPS, TOGETHER, judge
 from graphpheno.outcomes.auc import cross_validated_auc
 from graphpheno.outcomes.folds import stratified_folds
 from graphpheno.outcomes.neighbours import Neighbourhood, neighbour_rates
@@ -87,7 +87,7 @@ def share_claimed(name, cohorts):
         rng = np.random.default_rng(seed)
         data = NULLS[name](rng) if name in NULLS else PLANTED[name](rng)[0]
         data = data if sparse.issparse(data) else (data - data.mean(axis=0)) / data.std(axis=0)
-        return judge(distinct_profiles(data), list(map(str, range(data.shape[1]))), seed).claims_structure
+        return judge(distinct_profiles(data), list(map(str, range(data.shape[1]))), seed).verdict in (GROUPS, TOGETHER)
 
     return np.mean([claims(seed) for seed in range(cohorts)])
 

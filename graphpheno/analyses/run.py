@@ -13,10 +13,10 @@ from graphpheno.analyses.findings import Finding
 from graphpheno.analyses.outcome import Outcome
 from graphpheno.analyses.targeting import Targeting
 from graphpheno.charts import Drawn, Tables
-from graphpheno.charts.outcomes import median_aucs
 from graphpheno.clustering.checks.structure import Verdict
 from graphpheno.errors import InputError
 from graphpheno.loading import Audit
+from graphpheno.outcomes.auc import median_aucs
 from graphpheno.phenotypes import Phenotyping
 from graphpheno.phenotypes.profiling import COLUMNS, overview
 from graphpheno.views import Cohort, View

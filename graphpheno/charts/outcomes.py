@@ -5,7 +5,7 @@ lazy import altair as alt
 
 from graphpheno.charts.figure import figure
 from graphpheno.charts.forms import BLUE, GREY, ORANGE, Chart, along, base, heat_map, intervals, named, panels
-from graphpheno.outcomes.auc import LEAST_TO_RANK
+from graphpheno.outcomes.auc import median_aucs
 from graphpheno.outcomes.target import COMPARATORS
 
 SLANTED = {"axis": {"labelAngle": -35, "labelAlign": "left", "orient": "top", "ticks": False, "domain": False}}
@@ -20,11 +20,6 @@ SLANTED = {"axis": {"labelAngle": -35, "labelAlign": "left", "orient": "top", "t
 )
 def discrimination(auc: pd.DataFrame) -> Chart:
     return intervals(auc, "features", along("auc", "AUC", zero=False), 0.5, ~auc["features"].isin(COMPARATORS))
-
-
-def median_aucs(auc: pd.DataFrame) -> pd.Series:
-    """By features, over the outcomes with enough events to rank."""
-    return auc[auc["events"] >= LEAST_TO_RANK].groupby("features")["auc"].median()
 
 
 @figure("Methods by outcomes", "AUC on held-out patients: 0.5 is chance and 1 is perfect.", needs="auc", per=())

@@ -57,7 +57,8 @@ def run(
     """Load a study's tables, find phenotypes and score outcomes."""
     with graphpheno.cluster(scheduler) if scheduler else nullcontext():
         results = graphpheno.run_study(study, out, graph=graph, seed=seed, replace=replace)
-    print(graphpheno.summary(results))
+    with results.cohort.graph:
+        print(graphpheno.summary(results))
     print(f"\nReport:  {out / 'shareable' / 'report.html'}")
     print(f"Tables:  beside it, with small counts hidden; exact, and for each patient, in {out / 'private'}")
     print(f"Graph:   {results.cohort.graph.location}")

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -15,17 +14,12 @@ from filelock import FileLock
 
 from graphpheno.drafts import drafting
 from graphpheno.errors import GraphError
+from graphpheno.graph.duck import OFFLINE, quoted_name, quoted_text
 from graphpheno.graph.schema import KEY, Kind, Node, Relationship, touching
 from graphpheno.graph.store import Where, as_lists
 lazy from graphpheno.graph.bolt import Bolt
 lazy from graphpheno.graph.local.mirror import Mirror
 
-# Nothing reaches the network unasked, and no patient's data spills into temporary files.
-OFFLINE: dict[str, Any] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "temp_directory": "",
-}
 PREFIX = "graphpheno_"  # keeps our tables apart from any that the file's owner has
 DRAFT = f"{PREFIX}draft"
 LOCK_WAIT_SECONDS = 10
@@ -241,11 +235,3 @@ def _selection(kind: Kind, where: Where) -> str:
 
 def _table(kind: Kind) -> str:
     return PREFIX + kind.name
-
-
-def quoted_name(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def quoted_text(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"

@@ -1,16 +1,11 @@
-"""Patients' ids as a Python user has them to hand, and where ids and other keys stand."""
+"""Patients' ids as a Python user has them to hand."""
 
 import re
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from graphpheno.errors import InputError
-
-type Keys = pa.Array | pa.ChunkedArray | pd.Series | pd.Index
 
 
 def as_ids(given: Iterable[object]) -> pd.Index:
@@ -33,14 +28,6 @@ def check_known(ids: pd.Index, known: pd.Index) -> None:
     if len(unknown := ids[~ids.isin(known)]):
         more = f", nor {len(unknown) - 1:,} more of these" if len(unknown) > 1 else ""
         raise InputError(f"The graph has no patient {unknown[0]!r}{more}.")
-
-
-def positions(keys: Keys, among: Keys) -> np.ndarray:
-    """Where each key stands in `among`; -1 if it does not, or is missing."""
-    own, others = (
-        pa.array(each, pa.large_string()) if isinstance(each, pd.Series | pd.Index) else each for each in (keys, among)
-    )
-    return np.asarray(pc.index_in(own, others.cast(own.type), skip_nulls=True).fill_null(-1))
 
 
 def _of_index(rows: pd.Series | pd.DataFrame) -> pd.Index:

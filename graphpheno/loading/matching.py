@@ -9,7 +9,7 @@ import pandas as pd
 
 from graphpheno.errors import InputError
 from graphpheno.graph.columns import plain_name
-from graphpheno.graph.ids import positions
+from graphpheno.graph.numbering import positions
 from graphpheno.loading.audit import Audit
 from graphpheno.loading.reading.table import TextTable
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit
 
 from graphpheno.outcomes.target import Target
@@ -55,6 +56,11 @@ def cross_validated_auc(risks: np.ndarray, folds: np.ndarray, target: Target) ->
     # others, which with no signal adds as much again as one repeat has; with signal less, so this errs wide.
     roles = [mean - value, *(np.nan_to_num(placed - value) / np.sqrt(len(placed)) if folds.max() > 0 else ())]
     return Auc(value, np.concatenate([np.bincount(target.persons, shares * role) for role in roles]))
+
+
+def median_aucs(auc: pd.DataFrame) -> pd.Series:
+    """By features, over the outcomes with enough events to rank."""
+    return auc[auc["events"] >= LEAST_TO_RANK].groupby("features")["auc"].median()
 
 
 def _share_below(risks: np.ndarray, others: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ class Phenotyping(Drawn):
     estimator: Method
     members: pd.DataFrame  # by id, for the whole cohort: phenotype, confidence
     phenotypes: pd.DataFrame  # by phenotype: name, size, stability
-    described: pd.DataFrame  # every feature of every phenotype
+    described: pd.DataFrame  # each phenotype's features, as `describe` gives them
     failure: str = ""  # why the method gave no result, in which case everyone is unassigned
     seed_agreement: float = np.nan
 
@@ -47,7 +47,7 @@ class Phenotyping(Drawn):
         )
         table["size"] = members["phenotype"].value_counts(sort=False).to_numpy()
         table["stability"] = np.nan if stability is None else np.append(stability.round(3), [np.nan] * len(OUTSIDE))
-        described = described.assign(phenotype=(described["group"] + 1).astype("str"))
+        described = described.assign(phenotype=numbered(described["group"]))
         return cls(view, method, estimator, members, table[table["size"] > 0], described, failure)
 
     def __repr__(self) -> str:
@@ -133,7 +133,7 @@ class Phenotyping(Drawn):
             return pd.DataFrame(columns=PLACES)
         labels = self.estimator.profile_labels_
         return laid_out(
-            self.view.profiles, np.where(labels < 0, OUTSIDE[0], (labels + 1).astype(str)), self.estimator.random_state
+            self.view.profiles, np.where(labels < 0, OUTSIDE[0], numbered(labels)), self.estimator.random_state
         )
 
     def renamed(self, names: Mapping[str, str]) -> Phenotyping:
@@ -149,6 +149,11 @@ class Phenotyping(Drawn):
                 name=given.reindex(self.phenotypes.index).fillna(self.phenotypes["name"])
             ),
         )
+
+
+def numbered(labels: np.ndarray | pd.Series) -> np.ndarray:
+    """The phenotypes that labels from 0 stand for."""
+    return (np.asarray(labels) + 1).astype(str)
 
 
 def _with_quartiles(sweep: pd.DataFrame) -> pd.DataFrame:

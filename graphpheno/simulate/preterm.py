@@ -15,14 +15,15 @@ DIAGNOSES = {  # the chance of each in each profile
     **dict.fromkeys(("P07.0", "P07.2", "P27.1", "Q25.0"), (0.01, 0.04, 0.8)),
     "H35.1": (0, 0, 0.5),
 }
+CODES = 437
 OTHERS = 2.0  # further codes for each infant, whatever the profile
 
 
-def preterm(size: int = 2_000, seed: int = 0, codes: int = 437) -> dict[str, pd.DataFrame]:
+def preterm(size: int = 2_000, seed: int = 0) -> dict[str, pd.DataFrame]:
     """patients, diagnoses and truth."""
     rng, listed = np.random.default_rng(seed), set(filter(simple_icd_10.is_leaf, simple_icd_10.get_all_codes()))
     others = rng.choice(
-        sorted(code for code in listed - {*DIAGNOSES} if code[0] in "PQ"), codes - len(DIAGNOSES), False
+        sorted(code for code in listed - {*DIAGNOSES} if code[0] in "PQ"), CODES - len(DIAGNOSES), False
     )
     profile, rare = rng.choice(len(PROFILES), size, p=list(PROFILES.values())), 1 / (np.arange(len(others)) + 10)
     chances = np.hstack([np.array(list(DIAGNOSES.values())).T[profile], np.tile(OTHERS * rare / rare.sum(), (size, 1))])

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from graphpheno.errors import InputError
-from graphpheno.graph.ids import positions
+from graphpheno.graph.numbering import positions
 from graphpheno.graph.schema import KEY
 from graphpheno.settings import Settings
 from graphpheno.views.codes import Codes

@@ -13,7 +13,7 @@ from scipy import sparse
 from graphpheno.errors import InputError
 from graphpheno.graph import schema
 from graphpheno.graph.graph import Graph
-from graphpheno.graph.ids import positions
+from graphpheno.graph.numbering import positions
 from graphpheno.graph.schema import KEY
 from graphpheno.loading.codes import GENERATION, code_system
 

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from graphpheno.errors import InputError
 from graphpheno.graph import schema
-from graphpheno.graph.ids import positions
+from graphpheno.graph.numbering import positions
 from graphpheno.graph.schema import KEY
 from graphpheno.similarity import dense, indicator
 from graphpheno.views.cohort import Cohort

@@ -15,7 +15,7 @@ from graphpheno.errors import InputError
 from graphpheno.graph import schema
 from graphpheno.graph.columns import plain_name
 from graphpheno.graph.graph import Graph
-from graphpheno.graph.ids import positions
+from graphpheno.graph.numbering import positions
 from graphpheno.graph.schema import KEY
 from graphpheno.settings import Settings
 from graphpheno.views.codes import Codes

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphpheno.errors import InputError
-from graphpheno.graph.embedded import OFFLINE
+from graphpheno.graph.duck import OFFLINE
 
 
 def evaluate(expression: str, patients: pd.DataFrame) -> pd.Series:

@@ -10,8 +10,7 @@ from tests.examples import contents, edit, rows, stored_run, write_study
 
 def test_both_stores_hold_the_same_run(uri, study, tmp_path):
     embedded = gp.run_study(study, tmp_path / "a").cohort.graph
-    gp.run_study(study, tmp_path / "b", graph=uri)
-    with gp.open(uri) as graph:
+    with gp.run_study(study, tmp_path / "b", graph=uri).cohort.graph as graph:
         assert contents(graph) == contents(embedded)
 
 

@@ -1,4 +1,5 @@
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
@@ -52,6 +53,20 @@ def test_more_nodes_than_a_page(graph):
     frame = pd.DataFrame({"id": range(20_007), "n": range(20_007)})
     gp.load(graph, patients=gp.Patients(file=frame, id="id"))
     assert sorted(graph.patients()["n"]) == list(range(20_007))
+
+
+def test_threads_that_read_and_write_one_file_take_turns(embedded):
+    def visit(turn):
+        with gp.open(embedded.location) as graph:
+            if turn % 4 == 0:
+                gp.load(
+                    graph, patients=gp.Patients(file=pd.DataFrame({"id": [1, 2], "n": turn}), id="id"), replace=True
+                )
+            return len(graph.patients())
+
+    visit(0)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(visit, range(12))) == [2] * 12
 
 
 def test_reading_a_missing_file_creates_none(tmp_path):

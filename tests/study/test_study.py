@@ -72,6 +72,13 @@ def test_a_runs_own_graph_follows_the_files(study, tmp_path):
     assert set(pd.read_csv(tmp_path / "private/set_aside.csv")["value"]) == {"sim001"}
 
 
+def test_assign_finds_the_runs_graph_from_any_folder(study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = gp.run_study(study, "out", graph="graph.duckdb")  # which is also the name of a run's own graph
+    monkeypatch.chdir(study.parent)
+    assert gp.assign_study(tmp_path / "out", study).in_cohort.sum() == len(run.cohort.ids)
+
+
 def test_only_patients_are_required(study, tmp_path):
     study.write_text(study.read_text().split("[diagnoses]")[0])
     assert "200 in the graph" in gp.summary(gp.run_study(study, tmp_path))

@@ -9,10 +9,11 @@ from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
 from scipy.stats import binom
 
 from graphpheno.analyses.findings.columns import features_of, is_flag, unusual
-from graphpheno.analyses.findings.finding import Finding, long, numbered
+from graphpheno.analyses.findings.finding import Finding, long
 from graphpheno.clustering.checks.agreement import covering
 from graphpheno.errors import InputError
 from graphpheno.phenotypes import Phenotyping
+from graphpheno.phenotypes.phenotyping import numbered
 
 COVERED = 0.95
 PATTERNS_A_GROUP = 3

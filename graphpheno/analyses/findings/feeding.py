@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from graphpheno.analyses.findings.columns import features_of, is_flag, usual_columns
-from graphpheno.analyses.findings.finding import Finding, long, numbered
+from graphpheno.analyses.findings.finding import Finding, long
 from graphpheno.errors import InputError
 from graphpheno.phenotypes import Phenotyping
+from graphpheno.phenotypes.phenotyping import numbered
 from graphpheno.settings import Settings
 from graphpheno.similarity import dense, indicator
 from graphpheno.views import Cohort

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, fields
 from typing import ClassVar
 
-import numpy as np
 import pandas as pd
 
 from graphpheno.charts import Drawn, Tables
@@ -32,11 +31,6 @@ class Finding(Drawn):
     def notes(self) -> pd.DataFrame:
         """By phenotype: properties for its node in the graph."""
         return pd.DataFrame(index=self.phenotyping.found.index)
-
-
-def numbered(labels: np.ndarray | pd.Series) -> np.ndarray:
-    """The phenotypes that labels from 0 stand for."""
-    return (np.asarray(labels) + 1).astype(str)
 
 
 def long(table: pd.DataFrame, value: str) -> pd.DataFrame:

@@ -10,11 +10,11 @@ import pandas as pd
 from sklearn.base import clone
 
 from graphpheno.analyses.findings.columns import unusual
-from graphpheno.analyses.findings.finding import Finding, long, numbered
+from graphpheno.analyses.findings.finding import Finding, long
 from graphpheno.clustering.checks.agreement import matched
 from graphpheno.errors import InputError
 from graphpheno.phenotypes import Phenotyping, try_phenotypes
-from graphpheno.phenotypes.phenotyping import OUTSIDE
+from graphpheno.phenotypes.phenotyping import OUTSIDE, numbered
 from graphpheno.views import View, read_view
 
 Change = Mapping[str, Any]

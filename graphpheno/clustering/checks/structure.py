@@ -29,10 +29,6 @@ class Verdict(NamedTuple):
     verdict: str
     reason: str
 
-    @property
-    def claims_structure(self) -> bool:
-        return self.verdict in (GROUPS, TOGETHER)
-
 
 def judge(profiles: Profiles, names: Sequence[str], seed: int = 0) -> Verdict:
     """`names` are those of the columns."""

@@ -63,7 +63,9 @@ class Ward(Method):
 
 def _between(leaves: Matrix) -> np.ndarray:
     squared = euclidean_distances(leaves, squared=True)
-    return np.maximum(squared, squared.T)  # the same both ways, whatever the rounding, or a chain could go round
+    for row in range(len(squared)):  # the same both ways, whatever the rounding, or a chain could go round
+        squared[row, :row] = squared[:row, row]
+    return squared
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

@@ -10,7 +10,7 @@ import duckdb
 import pandas as pd
 
 from graphpheno.errors import InputError
-from graphpheno.graph.embedded import quoted_name, quoted_text
+from graphpheno.graph.duck import quoted_name, quoted_text
 from graphpheno.loading.audit import Audit
 from graphpheno.loading.codes import code_system
 from graphpheno.loading.mapping.folder import DATABASES, JSON, check_once, files_by_table

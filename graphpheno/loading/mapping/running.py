@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from graphpheno.errors import InputError, suggest
 from graphpheno.files import shipped
-from graphpheno.graph.embedded import OFFLINE, quoted_name
+from graphpheno.graph.duck import OFFLINE, quoted_name
 from graphpheno.loading.audit import Audit
 from graphpheno.loading.mapping.offering import offer
 from graphpheno.loading.tables import Database

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from graphpheno.parallel import blocks
 from graphpheno.similarity import Matrix, dense, distinct_profiles
@@ -17,6 +18,9 @@ class Binned:
     of_row: np.ndarray  # the distinct row of each input row
     list_start: np.ndarray  # by feature, into `list_rows`
     list_rows: np.ndarray  # the distinct rows above the lowest bin, for features that have few
+    is_flag: np.ndarray  # by feature: it has such a list, and only two bins
+    flag_start: np.ndarray  # by distinct row, into `flags`
+    flags: np.ndarray  # those that each has
     ends: np.ndarray  # of each matrix's features
 
     def at(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -38,7 +42,12 @@ def bin_features(matrices: list[Matrix]) -> Binned:
     lists = [np.flatnonzero(feature > 0) for feature in values]
     lists = [rows if 2 * len(rows) < len(first) else rows[:0] for rows in lists]
     starts, ends = np.cumsum([0, *map(len, lists)]), np.cumsum([part.shape[1] for part in parts])
-    return Binned(values, of_row, starts, np.concatenate(lists).astype(np.uint32), ends)
+    listed, is_flag = np.concatenate(lists).astype(np.uint32), (np.diff(starts) > 0) & (values.max(axis=1) == 1)
+    by_row = sparse.csr_array((is_flag.repeat(np.diff(starts)), listed, starts), values.shape).T.tocsr()
+    by_row.eliminate_zeros()
+    return Binned(
+        values, of_row, starts, listed, is_flag, by_row.indptr.astype(np.uint64), by_row.indices.astype(np.uint32), ends
+    )
 
 
 def bin_edges(numbers: np.ndarray) -> np.ndarray:

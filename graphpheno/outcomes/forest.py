@@ -37,7 +37,7 @@ class Forest:
         width, seeds = len(binned.values), rng.bit_generator.random_raw(shape.trees)
         wanted = np.sqrt(width) if shape.features == "sqrt" else shape.features
         tried = max(1, int(wanted * width if isinstance(shape.features, float) else wanted))
-        features = binned.values, binned.list_start, binned.list_rows
+        features = binned.values, binned.list_start, binned.list_rows, binned.is_flag, binned.flag_start, binned.flags
         rows = binned.of_row[target.rows].astype(np.uint32), target.events.astype(float), target.weights.astype(float)
         parts = run_each(
             lambda trees: grow(*features, *rows, seeds[trees], tried, shape.depth, shape.leaf, shape.split),

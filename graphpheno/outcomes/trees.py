@@ -2,6 +2,7 @@
 
 A tree is grown on the distinct rows that its bootstrap drew, each with its count, weight and weighted outcome.
 For a yes-or-no outcome the variance that a split removes is Gini's impurity.
+Each node keeps its sums under every flag. A split counts only its smaller side, which with rare codes is tiny.
 """
 
 import numpy as np
@@ -19,6 +20,9 @@ def grow(
     values: np.ndarray,
     list_start: np.ndarray,
     list_rows: np.ndarray,
+    is_flag: np.ndarray,
+    flag_start: np.ndarray,
+    flags: np.ndarray,
     rows: np.ndarray,
     outcomes: np.ndarray,
     weights: np.ndarray,
@@ -38,6 +42,7 @@ def grow(
     histogram, occupied = np.zeros((256, 3)), np.zeros(4, np.uint64)
     shuffled = np.arange(features)
     spans, totals = np.zeros((most_nodes, 4), np.int64), np.zeros((most_nodes, 3))  # nodes that wait
+    flagged = np.zeros((8, features if len(flags) else 0, 3))  # and their sums under each flag
 
     for tree, seed in enumerate(seeds):
         if filled + most_nodes > len(nodes):
@@ -47,6 +52,7 @@ def grow(
             shuffled[feature] = feature
         root, filled, waiting = filled, filled + 1, 1
         spans[0, 0], spans[0, 1], spans[0, 2], spans[0, 3] = root, 0, size, 0
+        _move_flags(flag_start, flags, order, sums, 0, size, flagged, 0, 1)
         while waiting:
             waiting -= 1
             node, low, high, depth = (spans[waiting, 0], spans[waiting, 1], spans[waiting, 2], spans[waiting, 3])
@@ -63,6 +69,16 @@ def grow(
                 state, pick = _below(state, features - visit)
                 feature = shuffled[visit + pick]
                 shuffled[visit + pick], shuffled[visit] = shuffled[visit], feature
+                if is_flag[feature]:
+                    own_count = flagged[waiting, feature, 0]
+                    any_varies |= 0 < own_count < count
+                    if min(own_count, count - own_count) >= least_leaf:
+                        own_weight, own_total = flagged[waiting, feature, 1], flagged[waiting, feature, 2]
+                        gain = _gain(own_weight, own_total, weight, total)
+                        if gain > best_gain:
+                            best_gain, best, cut = gain, feature, 0
+                            right_count, right_weight, right_total = own_count, own_weight, own_total
+                    continue
                 listed = list_rows[list_start[feature] : list_start[feature + 1]]
                 _tally(values[feature], listed, order, place, sums, low, high, histogram, occupied)
                 # Bins are taken from the top, so that the lowest, which is not tallied, is what remains.
@@ -76,9 +92,7 @@ def grow(
                         if last and above_count < count:
                             any_varies = True
                             if min(above_count, count - above_count) >= least_leaf:
-                                gain = above_total**2 / above_weight + (total - above_total) ** 2 / (
-                                    weight - above_weight
-                                )
+                                gain = _gain(above_weight, above_total, weight, total)
                                 if gain > best_gain:
                                     best_gain, best, cut = gain, feature, (level + last - 1) // 2
                                     right_count, right_weight, right_total = (above_count, above_weight, above_total)
@@ -92,6 +106,15 @@ def grow(
             listed = list_rows[list_start[best] : list_start[best + 1]]
             middle = _partition(values[best], listed, cut, order, place, sums, low, high)
             nodes[node, FEATURE], nodes[node, THRESHOLD], nodes[node, LEFT] = best, cut, filled - node
+            if waiting + 1 == len(flagged):
+                flagged = np.concatenate((flagged, flagged))
+            if depth + 1 < most_depth and high - middle <= middle - low:
+                _move_flags(flag_start, flags, order, sums, middle, high, flagged, waiting + 1, waiting)
+            elif depth + 1 < most_depth:
+                for feature in range(flagged.shape[1]):
+                    for part in range(3):
+                        flagged[waiting + 1, feature, part] = flagged[waiting, feature, part]
+                _move_flags(flag_start, flags, order, sums, low, middle, flagged, waiting, waiting + 1)
             for side in range(2):
                 spans[waiting, 0], spans[waiting, 3] = filled, depth + 1
                 spans[waiting, 1], spans[waiting, 2] = (middle, high) if side else (low, middle)
@@ -133,6 +156,37 @@ def _below(state: np.uint64, bound: int) -> tuple[np.uint64, int]:
     """The next state of Knuth's linear generator, and from its high bits a whole number under `bound`."""
     state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return state, np.int64((state >> np.uint64(32)) * np.uint64(bound) >> np.uint64(32))
+
+
+@njit(error_model="numpy")
+def _gain(side_weight: float, side_total: float, weight: float, total: float) -> float:
+    return side_total**2 / side_weight + (total - side_total) ** 2 / (weight - side_weight)
+
+
+@njit
+def _move_flags(
+    flag_start: np.ndarray,
+    flags: np.ndarray,
+    order: np.ndarray,
+    sums: np.ndarray,
+    low: int,
+    high: int,
+    flagged: np.ndarray,
+    own: int,
+    other: int,
+) -> None:
+    """Give the node `own` the sums of those rows under each flag, and take them from the node `other`."""
+    given, taken = flagged[own].reshape(-1), flagged[other].reshape(-1)
+    for at in range(len(given)):
+        given[at] = 0.0
+    for at in range(np.uint64(low), np.uint64(high if len(flags) else low)):
+        count, weight, total = sums[at, 0], sums[at, 1], sums[at, 2]
+        for position in range(flag_start[order[at]], flag_start[order[at] + np.uint32(1)]):
+            flagged[own, flags[position], 0] += count
+            flagged[own, flags[position], 1] += weight
+            flagged[own, flags[position], 2] += total
+    for at in range(len(given)):
+        taken[at] -= given[at]
 
 
 @njit

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 import graphpheno as gp
+from benchmarks.harness import heading, row
 from benchmarks.inputs import shared
 from graphpheno.study.file import read_study
 
@@ -17,8 +18,8 @@ SEEDS = 10
 def report():
     file = shared("studies/first-run.toml")
     study = read_study(file)
-    print(f"\n### Agreement of {SEEDS} seeds\n")
-    print(f"| View | Restarts | Mean ARI | Least ARI | Communities | Largest | Modularity |\n|{'---|' * 7}")
+    columns = "View", "Restarts", "Mean ARI", "Least ARI", "Communities", "Largest", "Modularity"
+    heading(f"Agreement of {SEEDS} seeds", *columns)
     with tempfile.TemporaryDirectory() as folder, gp.open(Path(folder, "graph.duckdb")) as graph:
         gp.load_study(file, graph)
         cohort = gp.select(graph, **study.cohort.given())
@@ -30,5 +31,5 @@ def report():
             count, largest, quality = np.mean(
                 [(f.labels_.max() + 1, np.mean(f.labels_ == 0), f.modularity_) for f in fits], axis=0
             )
-            cells = f"{np.mean(aris):.3f} | {min(aris):.3f} | {count:.1f} | {largest:.0%} | {quality:.3f}"
-            print(f"| {view.name} | {fits[0].restarts_} | {cells} |", flush=True)
+            cells = f"{np.mean(aris):.3f}", f"{min(aris):.3f}", f"{count:.1f}", f"{largest:.0%}", f"{quality:.3f}"
+            row(view.name, str(fits[0].restarts_), *cells)

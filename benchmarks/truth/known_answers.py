@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score, homogeneity_score
 
+from benchmarks.harness import heading, row
 from graphpheno.clustering import METHODS
 from graphpheno.clustering.checks.structure import GROUPS, TOGETHER, judge
 from graphpheno.outcomes.auc import cross_validated_auc
@@ -99,23 +100,23 @@ def recovery(method, name, seed):
 
 
 def report_coverage(cohorts=500):
-    print(f"\n### Null outcome, {cohorts} cohorts\n\n| Events | Features | Mean AUC | Covers 0.5 |\n|{'---|' * 4}")
+    heading(f"Null outcome, {cohorts} cohorts", "Events", "Features", "Mean AUC", "Covers 0.5")
     for events in (21, 202):
         results = [null_aucs(events, seed) for seed in range(cohorts)]
         for name in results[0]:
             aucs = [each[name] for each in results]
             covered = np.mean([auc.interval[0] <= 0.5 <= auc.interval[1] for auc in aucs])
-            print(f"| {events} | {name} | {np.mean([auc.value for auc in aucs]):.3f} | {covered:.1%} |", flush=True)
+            row(events, name, f"{np.mean([auc.value for auc in aucs]):.3f}", f"{covered:.1%}")
 
 
 def report_verdicts(cohorts=100):
-    print(f"\n### Verdicts, {cohorts} cohorts\n\n| Data | Structure claimed |\n|---|---|")
+    heading(f"Verdicts, {cohorts} cohorts", "Data", "Structure claimed")
     for name in NULLS | PLANTED:
-        print(f"| {name} | {share_claimed(name, cohorts):.0%} |", flush=True)
+        row(name, f"{share_claimed(name, cohorts):.0%}")
 
 
 def report_recovery(cohorts=10):
-    print(f"\n### Recovery, mean of {cohorts} cohorts\n\n| Method | {' | '.join(PLANTED)} |\n|{'---|' * 5}")
+    heading(f"Recovery, mean of {cohorts} cohorts", "Method", *PLANTED)
     for method in CHOOSERS + GRAPHS:
         scores = [np.mean([recovery(method, name, seed) for seed in range(cohorts)]) for name in PLANTED]
-        print(f"| {method} | {' | '.join(f'{score:.2f}' for score in scores)} |", flush=True)
+        row(method, *(f"{score:.2f}" for score in scores))
